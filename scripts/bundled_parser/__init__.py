@@ -1,0 +1,1 @@
+"""Builds the models in resources/parser. Run `python -m scripts.bundled_parser --help`."""

@@ -1,0 +1,32 @@
+from collections.abc import Callable
+
+import numpy as np
+
+from stk.trees._forest import Forest
+from stk.trees._tile import Tile
+
+class Loop:
+    def __init__(self, lam: float, mu: float, sigma: float, word: float, leaf: float) -> None: ...
+    def fill(
+        self,
+        rows: Forest,
+        begin: int,
+        end: int,
+        tile: Tile,
+        row_scales: np.ndarray,
+        column_scales: np.ndarray,
+        out: np.ndarray,
+        symmetric: bool,
+        wide: bool,
+        cancelled: Callable[[], bool],
+    ) -> None: ...
+    def pairs(
+        self,
+        rows: Forest,
+        columns: Forest,
+        begin: int,
+        end: int,
+        out: np.ndarray,
+        wide: bool,
+        cancelled: Callable[[], bool],
+    ) -> None: ...

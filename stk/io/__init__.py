@@ -1,0 +1,1 @@
+"""Text, tables and the model archive. Knows no trees and no estimators."""

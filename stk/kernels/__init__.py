@@ -1,0 +1,1 @@
+"""The public kernels, their combinations, and their bridges to scikit-learn."""

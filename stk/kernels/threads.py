@@ -1,0 +1,45 @@
+"""Runs pieces of compiled work on threads, and stops them all at Ctrl-C or the first error."""
+
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import cache
+from numbers import Integral
+from typing import TypeVar
+
+import joblib
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+Cancelled = Callable[[], bool]
+
+_cores = cache(joblib.cpu_count)  # which reads several files each time
+
+
+def worker_count(n_jobs: int | None) -> int:
+    """As in scikit-learn: -1 is every core, -2 all but one, and None is one unless joblib is configured."""
+    if n_jobs is None:
+        return joblib.effective_n_jobs(None)
+    if not isinstance(n_jobs, Integral) or n_jobs == 0:
+        raise ValueError(f"n_jobs must be a number of threads, or -1 for all cores, not {n_jobs!r}")
+    return int(n_jobs) if n_jobs > 0 else max(1, _cores() + 1 + int(n_jobs))
+
+
+def run_all(work: Callable[[Task, Cancelled], Result], tasks: Sequence[Task], threads: int) -> list[Result]:
+    """joblib's own threads poll every 10 ms, which is a tenth of a whole matrix, and cannot be cancelled."""
+    if threads == 1 or len(tasks) <= 1:
+        return [work(task, bool) for task in tasks]
+    stop = threading.Event()
+    with ThreadPoolExecutor(min(threads, len(tasks))) as pool:
+        try:
+            futures = [pool.submit(work, task, stop.is_set) for task in tasks]
+            pending = set(futures)
+            while pending:
+                # On Windows only a wait with a timeout notices Ctrl-C.
+                done, pending = wait(pending, timeout=0.1, return_when="FIRST_EXCEPTION")
+                for future in done:
+                    future.result()
+            return [future.result() for future in futures]
+        finally:
+            stop.set()
+            pool.shutdown(cancel_futures=True)

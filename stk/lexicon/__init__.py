@@ -1,0 +1,1 @@
+"""Semantic classes, WordNet and word vectors, turned into word similarity as arrays."""

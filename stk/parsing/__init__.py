@@ -1,0 +1,1 @@
+"""Text to trees, and the cache of the results."""

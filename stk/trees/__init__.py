@@ -1,0 +1,1 @@
+"""Trees: reading and writing, conversions, rewrites, and the compiled index."""

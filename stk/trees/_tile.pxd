@@ -1,0 +1,72 @@
+cimport cython
+from libcpp.vector cimport vector
+
+from stk.trees._forest cimport Forest
+from stk.trees._table cimport Postings, Table
+
+
+cdef enum:
+    LANES = 4  # subtrees in a block, where nodes are grouped by label
+
+
+cdef struct Group:
+    int node  # one of its nodes
+    int first_block
+    int blocks
+    int first_occurrence
+    int occurrences
+    int first_total  # into `totals`, or -1
+
+
+cdef struct Occurrence:
+    int slot
+    int tree
+    double weight  # repeats times depth decay
+
+
+cdef struct Repeats:
+    int count
+    int depth
+
+
+cdef struct Subtree:
+    int node
+    int block
+    int slot
+    int latest_occurrence
+
+
+cdef struct Block:
+    int group
+    int place  # within its group, then within the tile
+    int filled
+    int arity
+    int first_tree
+
+
+@cython.final
+cdef class Tile:
+    cdef Forest forest
+    cdef readonly int first_tree, trees
+    cdef int lanes, slots
+
+    cdef Table group_numbers
+    cdef vector[Group] groups
+    cdef vector[int] block_first_tree, child_start, child_slots
+    cdef vector[Occurrence] occurrences
+    cdef vector[Repeats] repeats
+    cdef vector[double] totals
+    cdef Postings parents, holders
+
+    cdef Table subtree_numbers, shapes
+    cdef vector[Subtree] subtrees
+    cdef vector[Block] blocks
+    cdef vector[int] subtree_of, open_block
+
+    cdef int index(self, int first_tree, int trees) except -1 nogil
+    cdef int find_subtrees(self) except -1 nogil
+    cdef int block_for(self, int at, int tree) except -1 nogil
+    cdef int lay_out(self) except -1 nogil
+    cdef int list_occurrences(self) except -1 nogil
+    cdef int list_parents(self) except -1 nogil
+    cdef int list_holders(self) except -1 nogil

@@ -1,0 +1,31 @@
+"""Lists of trees as the plain arrays of a model file."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from stk.io.archive import State, checked_array
+from stk.trees.tree import Tree
+
+
+def pack_trees(trees: Sequence[Tree]) -> State:
+    vocabulary: dict[str, int] = {}
+    labels = [vocabulary.setdefault(label, len(vocabulary)) for tree in trees for label in tree.labels]
+    return {
+        "vocabulary": list(vocabulary),
+        "labels": np.array(labels, np.int32),
+        "arities": np.array([arity for tree in trees for arity in tree.arities], np.int32),
+        "sizes": np.array([tree.n_nodes for tree in trees], np.int32),
+    }
+
+
+def unpack_trees(state: State) -> list[Tree]:
+    """Every index is checked, here or by `Tree.from_postorder`, because compiled code will trust the result."""
+    sizes, vocabulary = checked_array(state["sizes"], "i", (None,), "tree sizes"), state["vocabulary"]
+    numbers = checked_array(state["labels"], "i", (int(sizes.sum()),), "tree labels")
+    arities = checked_array(state["arities"], "i", numbers.shape, "tree arities").tolist()
+    if (sizes < 1).any() or (numbers < 0).any() or (numbers >= len(vocabulary)).any():
+        raise ValueError("a tree's size or label is out of range")
+    labels = [vocabulary[number] for number in numbers.tolist()]
+    return [Tree.from_postorder(labels[a:b], arities[a:b]) for a, b in pairwise([0, *sizes.cumsum().tolist()])]
