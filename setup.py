@@ -6,7 +6,7 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 
 MODULES = ["stk._kernel", "stk.trees._brackets", "stk.trees._forest", "stk.trees._table", "stk.trees._tile"]
-FLAGS = [] if os.name == "nt" else ["-O3", "-g0"]
+FLAGS = [] if os.name == "nt" else ["-O3", "-funroll-loops", "-g0"]
 
 setup(
     ext_modules=cythonize(

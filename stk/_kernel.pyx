@@ -11,19 +11,20 @@ cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport int64_t
 from libc.string cimport memset
-from libcpp.algorithm cimport lower_bound
 from libcpp.vector cimport vector
 
 from stk.trees._forest cimport BY_LABEL, INNER, LEAF, Forest, Node
-from stk.trees._table cimport Span, mix
-from stk.trees._tile cimport LANES, Group, Occurrence, Tile
+from stk.trees._table cimport Span, Table, mix
+from stk.trees._tile cimport FEW_BLOCKS, LANES, Group, Occurrence, Tile, parent_key
 from stk.trees._wide cimport Wide, as_double, balanced, lifted, like, number, plus, power, times
 
 from concurrent.futures import CancelledError
 
 cdef enum:
     LEVELS = 32  # a child that is not the largest has under half of its parent's nodes
-    BAND = 32  # rows that are mirrored together
+    BAND = 128  # rows that are mirrored together
+    STRIP = 8
+    SIMILAR_KEPT = 1 << 19
     WORK_BETWEEN_POLLS = 1 << 23
 
 
@@ -31,7 +32,20 @@ cdef struct Match:
     int group
     int begin  # blocks
     int end
+    int first_occurrence
+    int occurrences
+    int first_total
     double similarity
+
+
+cdef struct Similar:
+    int group
+    double similarity
+
+
+cdef struct Reach:  # how much of a group lies in the columns that count
+    int blocks
+    int occurrences
 
 
 cdef cppclass Vector:
@@ -68,11 +82,18 @@ cdef class Loop:
     cdef int64_t work
     cdef Forest rows
     cdef Tile tile
-    cdef int columns  # only the tile's first trees count
+    cdef int columns, groups  # only the tile's first trees count, and the groups that they brought
+    cdef vector[Reach] reach
     cdef object cancelled
+
+    # The groups that each word resembles in this tile, kept because words recur from row to row.
+    cdef Table words_seen
+    cdef vector[int] similar_start
+    cdef vector[Similar] similar
 
     def __init__(self, double lam, double mu, double sigma, double word, double leaf):
         self.lam, self.mu, self.sigma, self.word, self.leaf = lam, mu, sigma, word, leaf
+        self.words_seen = Table()
 
     def fill(
         self, Forest rows not None, int begin, int end, Tile tile not None, const Wide[::1] row_scales,
@@ -104,15 +125,32 @@ cdef class Loop:
         with nogil:
             for tree in range(begin, end):
                 self.tile.index(tree, 1)
+                self.forget_words()
+                self.rewind()
                 if wide:
                     out[tree] = compare(self, <Wide*>NULL, tree)[0]
                 else:
                     out[tree] = Wide(compare(self, <double*>NULL, tree)[0], 0)
 
     cdef begin(self, Forest rows, Tile tile, cancelled):
+        if rows is not self.rows or tile is not self.tile:
+            self.forget_words()
         self.rows, self.tile, self.cancelled = rows, tile, cancelled
+        self.rewind()
         while rows.grouping == BY_LABEL and self.lam_powers.size() <= <size_t>rows.widest:
             self.lam_powers.push_back(power(self.lam, self.lam_powers.size()))
+
+    cdef int forget_words(self) except -1 nogil:
+        self.similar.clear()
+        self.similar_start.assign(1, 0)
+        return self.words_seen.clear(0)
+
+    cdef int rewind(self) except -1 nogil:
+        self.reach.clear()
+        self.reach.resize(self.tile.groups.size())
+        if self.similarity.size() < self.tile.groups.size():
+            self.similarity.resize(self.tile.groups.size())
+        return 0
 
     cdef int poll(self) except -1 with gil:
         self.work = 0
@@ -144,20 +182,29 @@ cdef int fill_rows(
                 for j in range(loop.columns):
                     target[j] = as_double(times(times(row[j], scale), scales[j]))
         if symmetric:
-            for j in range(first, first + loop.columns):
-                target = &out[j, 0]
-                for i in range(max(band, j + 1), band_end):
-                    target[i] = out[i, j]
+            mirror(&out[0, 0], out.shape[1], band, band_end, first, first + loop.columns)
         band = band_end
     return 0
+
+
+cdef void mirror(double* out, Py_ssize_t width, int top, int bottom, int left, int right) noexcept nogil:
+    """Copy what lies below the diagonal in a band to its place above, in strips that use whole cache lines."""
+    cdef Py_ssize_t i, j, strip = left
+    while strip + STRIP <= min(right, top):
+        for i in range(top, bottom):
+            for j in range(STRIP):
+                out[(strip + j) * width + i] = out[i * width + strip + j]
+        strip += STRIP
+    for j in range(strip, right):
+        for i in range(max(top, j + 1), bottom):
+            out[j * width + i] = out[i * width + j]
 
 
 cdef number* compare(Loop loop, number* kind, int tree) except NULL nogil:
     """The raw values of one row tree."""
     reserve(&loop.row, loop.tile.trees, kind)
     memset(loop.row.data(), 0, loop.tile.trees * sizeof(number))
-    if loop.similarity.size() < loop.tile.groups.size():
-        loop.similarity.resize(loop.tile.groups.size())
+    loop.groups = loop.tile.groups_before[loop.columns]
     loop.work += loop.columns
     release(loop, kind, evaluate(loop, kind, loop.rows.tree_start[tree + 1] - 1, loop.levels))
     return <number*>loop.row.data()
@@ -186,13 +233,13 @@ cdef Vector* evaluate(Loop loop, number* kind, int top, Level* level) except NUL
         find_matches(loop, node, &own.matches)
         if partial:
             start_partial(loop, kind, node, own, level)
-        elif node.role != INNER:
-            start_word(loop, kind, node, own)
+        else:
+            start_production(loop, kind, node, own)
         for position in range(node.arity):
             child_at = loop.rows.children[node.first_child + position]
             child = largest if child_at == node.largest_child else evaluate(loop, kind, child_at, level + 1)
             if partial:
-                fold_partial(loop, kind, own, child, position, level)
+                fold_partial(loop, kind, own, child, position, position + 1 == node.arity, level)
             elif node.role == INNER and own.matches.size():
                 fold_production(loop, kind, own, child, position, node.arity, nodes[child_at].role == LEAF)
             release(loop, kind, child)
@@ -206,41 +253,62 @@ cdef Vector* evaluate(Loop loop, number* kind, int top, Level* level) except NUL
 
 
 cdef inline int find_matches(Loop loop, const Node* node, vector[Match]* matches) except -1 nogil:
-    cdef int64_t probe
-    cdef int group
-    cdef size_t i
-    cdef Span holders
-    cdef double weight
-    cdef double* similarity = loop.similarity.data()
+    cdef int found, i
     loop.work += 16
     if node.term < 0:
-        group = loop.tile.group_numbers.find(node.key)
-        return 0 if group < 0 else add_match(loop, group, matches)
-
-    for probe in range(loop.rows.probe_start[node.term], loop.rows.probe_start[node.term + 1]):
-        holders = loop.tile.holders.find(mix(node.scope, loop.rows.probes[probe]))
-        weight = loop.rows.probe_weights[probe]
-        while holders.begin != holders.end:
-            group = holders.begin[0]
-            if loop.tile.block_first_tree[loop.tile.groups[group].first_block] >= loop.columns:
-                break
-            if similarity[group] == 0:
-                add_match(loop, group, matches)
-            similarity[group] = max(similarity[group], weight)
-            holders.begin += 1
-    for i in range(matches.size()):
-        group = matches[0][i].group
-        matches[0][i].similarity, similarity[group] = similarity[group], 0
+        found = loop.tile.group_numbers.find(node.key)
+        return 0 if found < 0 else add_match(loop, found, 1, matches)
+    if loop.similar.size() > SIMILAR_KEPT:
+        loop.forget_words()
+    found = loop.words_seen.add(node.key)
+    if <size_t>found + 1 == loop.similar_start.size():
+        find_similar(loop, node)
+    for i in range(loop.similar_start[found], loop.similar_start[found + 1]):
+        if loop.similar[i].group < loop.groups:
+            add_match(loop, loop.similar[i].group, loop.similar[i].similarity, matches)
     return 0
 
 
-cdef inline int add_match(Loop loop, int group, vector[Match]* matches) except -1 nogil:
-    cdef int begin = loop.tile.groups[group].first_block, end = begin + loop.tile.groups[group].blocks
-    cdef int* first_tree = loop.tile.block_first_tree.data()
+cdef int find_similar(Loop loop, const Node* node) except -1 nogil:
+    cdef double* similarity = loop.similarity.data()
+    cdef size_t i, first = loop.similar.size()
+    cdef int64_t probe
+    cdef int group
+    cdef Span holders
+    for probe in range(loop.rows.probe_start[node.term], loop.rows.probe_start[node.term + 1]):
+        holders = loop.tile.holders.find(mix(node.scope, loop.rows.probes[probe]))
+        while holders.begin != holders.end:
+            group = holders.begin[0]
+            if similarity[group] == 0:
+                loop.similar.push_back(Similar(group, 0))
+            similarity[group] = max(similarity[group], loop.rows.probe_weights[probe])
+            holders.begin += 1
+    for i in range(first, loop.similar.size()):
+        group = loop.similar[i].group
+        loop.similar[i].similarity, similarity[group] = similarity[group], 0
+    loop.similar_start.push_back(loop.similar.size())
+    return 0
+
+
+cdef inline int add_match(Loop loop, int number, double similarity, vector[Match]* matches) except -1 nogil:
+    cdef const Group* group = &loop.tile.groups[number]
+    cdef Reach* reach = &loop.reach[number]
+    cdef int blocks = group.blocks, occurrences = group.occurrences
     if loop.columns < loop.tile.trees:
-        end = lower_bound(first_tree + begin, first_tree + end, loop.columns) - first_tree
-    if begin < end:
-        matches.push_back(Match(group, begin, end, 1))
+        if number >= loop.groups:
+            return 0
+        if group.last_tree >= loop.columns:  # the columns only grow from row to row, so go on from the last time
+            while reach.blocks < blocks and loop.tile.block_first_tree[group.first_block + reach.blocks] < loop.columns:
+                reach.blocks += 1
+            while loop.tile.occurrences[group.first_occurrence + reach.occurrences].tree < loop.columns:
+                reach.occurrences += 1
+            blocks, occurrences = reach.blocks, reach.occurrences
+    matches.push_back(
+        Match(
+            number, group.first_block, group.first_block + blocks, group.first_occurrence, occurrences,
+            group.first_total, similarity,
+        )
+    )
     return 0
 
 
@@ -267,23 +335,22 @@ cdef inline void add_to_row(Loop loop, number* kind, const Node* node, Vector* o
     cdef const number* values = <number*>own.memory.data()
     cdef number* row = <number*>loop.row.data()
     cdef const Occurrence* occurrences = loop.tile.occurrences.data()
-    cdef const Group* group
+    cdef const Match* match
     cdef const double* totals
     cdef int columns = loop.columns, k, tree
     cdef size_t i
     for i in range(own.matches.size()):
-        group = &loop.tile.groups[own.matches[i].group]
-        loop.work += group.occurrences
+        match = &own.matches[i]
+        loop.work += match.occurrences
         if number is double:
-            if group.first_total >= 0:
-                totals, weight = &loop.tile.totals[group.first_total], scale * values[group.first_block]
+            if match.first_total >= 0:
+                totals = &loop.tile.totals[match.first_total]
+                weight = scale * values[match.begin * loop.tile.lanes]
                 for k in range(columns):
                     row[k] += weight * totals[k]
                 continue
-        for k in range(group.first_occurrence, group.first_occurrence + group.occurrences):
+        for k in range(match.first_occurrence, match.first_occurrence + match.occurrences):
             tree = occurrences[k].tree
-            if tree >= columns:
-                break
             if number is double:
                 weight = occurrences[k].weight
             else:
@@ -295,30 +362,48 @@ cdef inline void add_to_row(Loop loop, number* kind, const Node* node, Vector* o
 
 # Subset trees and their relatives: nodes match by production, child by child.
 
-cdef inline void start_word(Loop loop, number* kind, const Node* node, Vector* own) noexcept nogil:
+cdef inline void start_production(Loop loop, number* kind, const Node* node, Vector* own) noexcept nogil:
     cdef number* values = <number*>own.memory.data()
-    cdef number equal = times(lifted(kind, loop.word), lifted(kind, 1 if node.role == LEAF else loop.lam))
+    cdef number word = lifted(kind, 1 if node.role == INNER else loop.word), value
+    cdef number equal = times(word, lifted(kind, 1 if node.role == LEAF else loop.lam))
     cdef size_t i
+    cdef int k
     for i in range(own.matches.size()):
-        values[own.matches[i].begin] = times(equal, lifted(kind, own.matches[i].similarity))
+        value = times(equal, lifted(kind, own.matches[i].similarity))
+        values[own.matches[i].begin] = value
+        for k in range(own.matches[i].begin + 1, own.matches[i].end):
+            values[k] = value
 
 
 cdef inline void fold_production(
-    Loop loop, number* kind, Vector* own, Vector* child, int position, int arity, bint is_leaf
+    Loop loop, number* kind, Vector* own, Vector* child, int position, Py_ssize_t arity, bint is_leaf
 ) noexcept nogil:
-    cdef Match* match = &own.matches[0]
+    cdef const Match* match = &own.matches[0]
     cdef number* values = <number*>own.memory.data() + match.begin
     cdef const number* below = <number*>child.memory.data()
     cdef const int* slots = &loop.tile.child_slots[loop.tile.child_start[match.begin] + position]
-    cdef number sigma = lifted(kind, 0 if is_leaf else loop.sigma), lam = lifted(kind, loop.lam)
-    cdef Py_ssize_t k, count = match.end - match.begin
+    cdef number sigma = lifted(kind, 0 if is_leaf else loop.sigma)
+    cdef Py_ssize_t k, begin = match.begin, count = match.end - match.begin
+    cdef Span parents
+    cdef size_t i
     loop.work += count
-    if position == 0:
-        for k in range(count):
-            values[k] = times(lam, plus(sigma, below[slots[k * arity]]))
-    else:
+    if is_leaf or loop.sigma != 1 or not worth_looking_up(match, child):
         for k in range(count):
             values[k] = times(values[k], plus(sigma, below[slots[k * arity]]))
+        return
+    for i in range(child.matches.size()):  # a child that matches nothing is a factor of 1
+        parents = loop.tile.parents.find(parent_key(match.group, position, child.matches[i].group))
+        while parents.begin != parents.end:
+            k = parents.begin[0] - begin
+            if k >= count:
+                break
+            values[k] = times(values[k], plus(sigma, below[slots[k * arity]]))
+            parents.begin += 1
+
+
+cdef inline bint worth_looking_up(const Match* match, Vector* child) noexcept nogil:
+    """Whether to find the blocks that hold the child's matches, rather than go through all of them."""
+    return <size_t>(match.end - match.begin) >= FEW_BLOCKS * child.matches.size()
 
 
 # Partial trees: nodes match by label, through every common subsequence of their children.
@@ -348,68 +433,71 @@ cdef inline int start_partial(Loop loop, number* kind, const Node* node, Vector*
 
 
 cdef inline void fold_partial(
-    Loop loop, number* kind, Vector* own, Vector* child, int position, Level* level
+    Loop loop, number* kind, Vector* own, Vector* child, int position, bint is_last, Level* level
 ) noexcept nogil:
     """Take the recurrence one row further in the blocks that have a match for this child."""
     cdef number* values = <number*>own.memory.data()
     cdef const number* below = <number*>child.memory.data()
     cdef number scale
-    cdef Match* match
+    cdef const Match* match
     cdef Span blocks
     cdef size_t i, j
     cdef int block
     for i in range(own.matches.size() if child.matches.size() else 0):
         match = &own.matches[i]
         scale = lifted(kind, loop.mu * match.similarity)
-        if <size_t>(match.end - match.begin) <= child.matches.size():
+        loop.work += loop.tile.child_start[match.end] - loop.tile.child_start[match.begin]
+        if not worth_looking_up(match, child):
             for block in range(match.begin, match.end):
-                advance(loop, values, below, scale, block, position, level)
+                advance(loop, values, below, scale, block, position, is_last, level)
             continue
         for j in range(child.matches.size()):
-            blocks = loop.tile.parents.find(mix(match.group, child.matches[j].group))
+            blocks = loop.tile.parents.find(parent_key(match.group, 0, child.matches[j].group))
             while blocks.begin != blocks.end and blocks.begin[0] < match.end:
                 if level.folded[blocks.begin[0]] <= position:
-                    advance(loop, values, below, scale, blocks.begin[0], position, level)
+                    advance(loop, values, below, scale, blocks.begin[0], position, is_last, level)
                 blocks.begin += 1
 
 
 cdef inline void advance(
-    Loop loop, number* values, const number* below, number scale, int block, int position, Level* level
+    Loop loop, number* values, const number* below, number scale, int block, int position, bint is_last, Level* level
 ) noexcept nogil:
-    """S = D * (1 + P[i-1][j-1]),  R = S + lam * R[j-1],  P = R + lam * P[i-1], for each lane."""
-    cdef int first = loop.tile.child_start[block], count = loop.tile.child_start[block + 1] - first, j, lane
+    """S = D * (1 + P[i-1][j-1]),  R = S + lam * R[j-1],  P = R + lam * P[i-1], for each lane.
+
+    Nothing reads the last row or the last column of P, and its row before the first is zero.
+    """
+    cdef int first = loop.tile.child_start[block], count = loop.tile.child_start[block + 1] - first, lane
     cdef int seen = level.folded[block]
     cdef const int* slots = loop.tile.child_slots.data() + first
+    cdef const int* end = slots + count
     cdef number* p = <number*>level.sequences.data() + first
-    cdef number one = lifted(values, 1), lam = lifted(values, loop.lam), skipped, s
-    cdef number total[LANES]
+    cdef number lam = lifted(values, loop.lam), skipped, above
+    cdef number s[LANES]
     cdef number r[LANES]
-    cdef number above[LANES]
+    cdef number total[LANES]
+    if count == 0:
+        return
     level.folded[block] = position + 1
-    loop.work += count
+    skipped = like(values, loop.lam_powers[position - seen])  # row children with no match only decay P
     for lane in range(LANES):
-        total[lane] = r[lane] = above[lane] = lifted(values, 0)
-    if seen == 0:
-        for j in range(count // LANES):
+        total[lane] = r[lane] = s[lane] = below[slots[lane]]
+    slots += LANES
+    while slots != end:
+        for lane in range(LANES):
+            s[lane] = below[slots[lane]]
+        if seen:
             for lane in range(LANES):
-                s = below[slots[lane]]
-                total[lane] = plus(total[lane], s)
-                r[lane] = plus(s, times(lam, r[lane]))
+                above = times(skipped, p[lane])
+                s[lane] = plus(s[lane], times(s[lane], above))
+                if not is_last:
+                    p[lane] = plus(r[lane], times(lam, above))
+        elif not is_last:
             for lane in range(LANES):
                 p[lane] = r[lane]
-            slots += LANES
-            p += LANES
-    else:
-        skipped = like(values, loop.lam_powers[position - seen])  # children with no match only decay P
-        for j in range(count // LANES):
-            for lane in range(LANES):
-                s = times(below[slots[lane]], plus(one, above[lane]))
-                total[lane] = plus(total[lane], s)
-                r[lane] = plus(s, times(lam, r[lane]))
-                above[lane] = times(skipped, p[lane])
-            for lane in range(LANES):
-                p[lane] = plus(r[lane], times(lam, above[lane]))
-            slots += LANES
-            p += LANES
+        for lane in range(LANES):
+            total[lane] = plus(total[lane], s[lane])
+            r[lane] = plus(s[lane], times(lam, r[lane]))
+        slots += LANES
+        p += LANES
     for lane in range(LANES):
         values[block * LANES + lane] = plus(values[block * LANES + lane], times(scale, total[lane]))

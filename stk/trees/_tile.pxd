@@ -1,20 +1,24 @@
 cimport cython
+from libc.stdint cimport uint64_t
 from libcpp.vector cimport vector
 
 from stk.trees._forest cimport Forest
-from stk.trees._table cimport Postings, Table
+from stk.trees._table cimport Postings, Table, mix
 
 
 cdef enum:
     LANES = 4  # subtrees in a block, where nodes are grouped by label
+    FEW_BLOCKS = 8  # going through fewer than these is quicker than looking any up
 
 
 cdef struct Group:
     int node  # one of its nodes
+    int subtrees
     int first_block
     int blocks
     int first_occurrence
     int occurrences
+    int last_tree
     int first_total  # into `totals`, or -1
 
 
@@ -44,6 +48,10 @@ cdef struct Block:
     int first_tree
 
 
+cdef inline uint64_t parent_key(int group, int position, int child_group) noexcept nogil:
+    return mix(position, <uint64_t>group << 32 | <uint64_t>child_group)
+
+
 @cython.final
 cdef class Tile:
     cdef Forest forest
@@ -52,7 +60,7 @@ cdef class Tile:
 
     cdef Table group_numbers
     cdef vector[Group] groups
-    cdef vector[int] block_first_tree, child_start, child_slots
+    cdef vector[int] groups_before, block_first_tree, child_start, child_slots
     cdef vector[Occurrence] occurrences
     cdef vector[Repeats] repeats
     cdef vector[double] totals
@@ -61,7 +69,7 @@ cdef class Tile:
     cdef Table subtree_numbers, shapes
     cdef vector[Subtree] subtrees
     cdef vector[Block] blocks
-    cdef vector[int] subtree_of, open_block
+    cdef vector[int] subtree_of, open_block, group_of
 
     cdef int index(self, int first_tree, int trees) except -1 nogil
     cdef int find_subtrees(self) except -1 nogil

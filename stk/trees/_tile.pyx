@@ -4,7 +4,7 @@
     block       `lanes` neighbouring slots, whose subtrees have the same shape at the top
     group       the neighbouring blocks of one key, in the order of the trees that brought them
     occurrence  a subtree standing in a tree
-    parents     (group, a child's group) -> blocks; kept where nodes are grouped by label
+    parents     `parent_key` of a group and a child's group -> blocks; kept for groups of many blocks
     holders     (scope, concept) -> groups; kept where words match by similarity
 
 Child j of a block's lane is child_slots[child_start[block] + j * lanes + lane].
@@ -38,6 +38,7 @@ cdef class Tile:
         vector[Subtree]().swap(tile.subtrees)
         vector[Block]().swap(tile.blocks)
         vector[int]().swap(tile.subtree_of)
+        vector[int]().swap(tile.group_of)
         return tile
 
     cdef int index(self, int first_tree, int trees) except -1 nogil:
@@ -45,8 +46,7 @@ cdef class Tile:
         self.find_subtrees()
         self.lay_out()
         self.list_occurrences()
-        if self.forest.grouping == BY_LABEL:
-            self.list_parents()
+        self.list_parents()
         if self.forest.term_numbers.size:
             self.list_holders()
         return 0
@@ -62,6 +62,7 @@ cdef class Tile:
         self.blocks.clear()
         self.open_block.clear()
         self.subtree_of.resize(count)
+        self.groups_before.assign(1, 0)
         for tree in range(self.trees):
             for at in range(start[tree], start[tree + 1]):
                 found = self.subtree_numbers.add(self.forest.nodes[at].subtree)
@@ -71,6 +72,7 @@ cdef class Tile:
                     self.blocks[block].filled += 1
                 self.subtree_of[at - start[0]] = found
                 self.groups[self.blocks[self.subtrees[found].block].group].occurrences += 1
+            self.groups_before.push_back(self.groups.size())
         return 0
 
     cdef int block_for(self, int at, int tree) except -1 nogil:
@@ -80,7 +82,8 @@ cdef class Tile:
         cdef int group = self.group_numbers.add(node.key), block = self.blocks.size(), j, found
         cdef uint64_t shape = node.key
         if <size_t>group == self.groups.size():
-            self.groups.push_back(Group(at, 0, 0, 0, 0, -1))
+            self.groups.push_back(Group(at, 0, 0, 0, 0, 0, 0, -1))
+        self.groups[group].subtrees += 1
         if self.lanes > 1:
             # Lanes whose children have the same labels are needed, or skipped, together.
             for j in range(node.arity):
@@ -148,6 +151,7 @@ cdef class Tile:
                     group = &self.groups[self.blocks[subtree.block].group]
                     place = subtree.latest_occurrence = group.first_occurrence + group.occurrences
                     group.occurrences += 1
+                    group.last_tree = tree
                     self.occurrences[place] = Occurrence(subtree.slot, tree, 0)
                     self.repeats[place] = Repeats(0, depth)
                 self.occurrences[place].weight += as_double(self.forest.decay[depth])
@@ -157,7 +161,7 @@ cdef class Tile:
         self.totals.clear()
         for at in range(<int>self.groups.size()):
             group = &self.groups[at]
-            if group.blocks * self.lanes == 1 and group.occurrences > 16 + self.trees // 4:
+            if group.subtrees == 1 and group.occurrences > 16 + self.trees // 4:
                 group.first_total = self.totals.size()
                 self.totals.resize(group.first_total + self.trees)
                 for place in range(group.first_occurrence, group.first_occurrence + group.occurrences):
@@ -165,17 +169,22 @@ cdef class Tile:
         return 0
 
     cdef int list_parents(self) except -1 nogil:
-        cdef int group, block, i, child
-        cdef vector[int]* group_of = &self.open_block  # no longer needed for its first purpose
-        group_of.resize(self.blocks.size())
-        for i in range(<int>self.blocks.size()):
-            group_of[0][self.blocks[i].place] = self.blocks[i].group
-        self.parents.clear(min(self.blocks.size(), <size_t>1024))
-        for block in range(<int>self.blocks.size()):
-            for i in range(self.child_start[block], self.child_start[block + 1]):
-                child = self.child_slots[i]
-                if child < self.slots:
-                    self.parents.add(mix(group_of[0][block], group_of[0][child // LANES]), block)
+        cdef int number, block, i, child, first
+        cdef const Group* group
+        self.group_of.clear()
+        self.parents.clear(0)
+        for number in range(<int>self.groups.size()):
+            group = &self.groups[number]
+            if group.blocks < FEW_BLOCKS:
+                continue
+            for i in range(<int>self.groups.size() if self.group_of.empty() else 0):
+                self.group_of.insert(self.group_of.end(), self.groups[i].blocks * self.lanes, i)
+            for block in range(group.first_block, group.first_block + group.blocks):
+                first = self.child_start[block]
+                for i in range(self.child_start[block + 1] - first):
+                    child = self.child_slots[first + i]
+                    if child < self.slots:
+                        self.parents.add(parent_key(number, i if self.lanes == 1 else 0, self.group_of[child]), block)
         return self.parents.finish()
 
     cdef int list_holders(self) except -1 nogil:
