@@ -20,6 +20,9 @@ class Loop:
         wide: bool,
         cancelled: Callable[[], bool],
     ) -> None: ...
+    def attribute(
+        self, rows: Forest, tile: Tile, weights: np.ndarray, out: np.ndarray, cancelled: Callable[[], bool]
+    ) -> None: ...
     def pairs(
         self,
         rows: Forest,

@@ -48,6 +48,11 @@ cdef struct Reach:  # how much of a group lies in the columns that count
     int occurrences
 
 
+cdef struct WholeRow:
+    const double* totals
+    double weight
+
+
 cdef cppclass Vector:
     vector[double] memory
     vector[Match] matches
@@ -78,6 +83,7 @@ cdef class Loop:
     cdef double lam, mu, sigma, word, leaf
     cdef Level levels[LEVELS]
     cdef vector[double] row, scales, similarity
+    cdef vector[WholeRow] whole_rows
     cdef vector[Wide] lam_powers
     cdef int64_t work
     cdef Forest rows
@@ -85,6 +91,8 @@ cdef class Loop:
     cdef int columns, groups  # only the tile's first trees count, and the groups that they brought
     cdef vector[Reach] reach
     cdef object cancelled
+    cdef double* shares  # by node, when they are asked for
+    cdef const Wide* share_weights
 
     # The groups that each word resembles in this tile, kept because words recur from row to row.
     cdef Table words_seen
@@ -131,6 +139,16 @@ cdef class Loop:
                     out[tree] = compare(self, <Wide*>NULL, tree)[0]
                 else:
                     out[tree] = Wide(compare(self, <double*>NULL, tree)[0], 0)
+
+    def attribute(self, Forest rows not None, Tile tile not None, const Wide[::1] weights, double[::1] out, cancelled):
+        """Add to `out` what each node of a one-tree forest gives to the sum over column trees of weight * K."""
+        if not (len(rows) == 1 and out.shape[0] == rows.tree_start[1] and len(tile.forest) == weights.shape[0]):
+            raise ValueError("the forests, weights and output do not fit together")
+        self.begin(rows, tile, cancelled)
+        self.columns, self.shares, self.share_weights = tile.trees, &out[0], &weights[tile.first_tree]
+        with nogil:
+            compare(self, <Wide*>NULL, 0)
+        self.shares = NULL
 
     cdef begin(self, Forest rows, Tile tile, cancelled):
         if rows is not self.rows or tile is not self.tile:
@@ -203,10 +221,11 @@ cdef void mirror(double* out, Py_ssize_t width, int top, int bottom, int left, i
 cdef number* compare(Loop loop, number* kind, int tree) except NULL nogil:
     """The raw values of one row tree."""
     reserve(&loop.row, loop.tile.trees, kind)
-    memset(loop.row.data(), 0, loop.tile.trees * sizeof(number))
+    memset(loop.row.data(), 0, loop.columns * sizeof(number))
     loop.groups = loop.tile.groups_before[loop.columns]
     loop.work += loop.columns
     release(loop, kind, evaluate(loop, kind, loop.rows.tree_start[tree + 1] - 1, loop.levels))
+    add_whole_rows(loop)
     return <number*>loop.row.data()
 
 
@@ -231,6 +250,12 @@ cdef Vector* evaluate(Loop loop, number* kind, int top, Level* level) except NUL
     while True:
         node = nodes + at
         find_matches(loop, node, &own.matches)
+        if node.parent < 0 and node.arity == 1 and node.role == INNER and not partial:
+            add_unary_root(loop, kind, own, largest)
+            release(loop, kind, largest)
+            if loop.shares:
+                take_share(loop, kind, at)
+            return own
         if partial:
             start_partial(loop, kind, node, own, level)
         else:
@@ -244,6 +269,8 @@ cdef Vector* evaluate(Loop loop, number* kind, int top, Level* level) except NUL
                 fold_production(loop, kind, own, child, position, node.arity, nodes[child_at].role == LEAF)
             release(loop, kind, child)
         add_to_row(loop, kind, node, own)
+        if loop.shares:
+            take_share(loop, kind, at)
         if loop.work > WORK_BETWEEN_POLLS:
             loop.poll()
         if at == top:
@@ -327,37 +354,63 @@ cdef inline void release(Loop loop, number* kind, Vector* vector) noexcept nogil
     vector.matches.clear()
 
 
-cdef inline void add_to_row(Loop loop, number* kind, const Node* node, Vector* own) noexcept nogil:
+cdef inline number weight_of(Loop loop, number* kind, const Occurrence* occurrences, int k) noexcept nogil:
+    if number is double:
+        return occurrences[k].weight
+    else:  # that double may have underflowed
+        return times(loop.tile.forest.decay[loop.tile.repeats[k].depth], balanced(loop.tile.repeats[k].count, 0))
+
+
+cdef inline int add_to_row(Loop loop, number* kind, const Node* node, Vector* own) except -1 nogil:
     cdef double share = loop.leaf if node.role == LEAF else 1
     if share == 0:
-        return
+        return 0
     cdef number scale = times(like(kind, loop.rows.decay[node.depth]), lifted(kind, share)), weight
     cdef const number* values = <number*>own.memory.data()
     cdef number* row = <number*>loop.row.data()
     cdef const Occurrence* occurrences = loop.tile.occurrences.data()
     cdef const Match* match
-    cdef const double* totals
-    cdef int columns = loop.columns, k, tree
+    cdef int k, tree
     cdef size_t i
     for i in range(own.matches.size()):
         match = &own.matches[i]
         loop.work += match.occurrences
         if number is double:
             if match.first_total >= 0:
-                totals = &loop.tile.totals[match.first_total]
                 weight = scale * values[match.begin * loop.tile.lanes]
-                for k in range(columns):
-                    row[k] += weight * totals[k]
+                loop.whole_rows.push_back(WholeRow(&loop.tile.totals[match.first_total], weight))
                 continue
         for k in range(match.first_occurrence, match.first_occurrence + match.occurrences):
             tree = occurrences[k].tree
-            if number is double:
-                weight = occurrences[k].weight
-            else:
-                weight = times(
-                    loop.tile.forest.decay[loop.tile.repeats[k].depth], balanced(loop.tile.repeats[k].count, 0)
-                )
-            row[tree] = plus(row[tree], times(times(scale, weight), values[occurrences[k].slot]))
+            weight = times(scale, weight_of(loop, kind, occurrences, k))
+            row[tree] = plus(row[tree], times(weight, values[occurrences[k].slot]))
+    return 0
+
+
+cdef void take_share(Loop loop, number* kind, int at) noexcept nogil:
+    """Empty the row into one node's share. Only here may a fraction, that of a weight, be negative."""
+    cdef number* row = <number*>loop.row.data()
+    cdef Wide weight
+    cdef int k
+    for k in range(loop.columns):
+        weight = loop.share_weights[k]
+        loop.shares[at] += weight.fraction * as_double(times(row[k], like(kind, Wide(1, weight.exponent))))
+        row[k] = lifted(kind, 0)
+
+
+cdef void add_whole_rows(Loop loop) noexcept nogil:
+    """Three at a time, because reading and writing the row is most of the cost."""
+    cdef double* row = loop.row.data()
+    cdef WholeRow a, b, c
+    cdef size_t i, count = loop.whole_rows.size()
+    cdef int k
+    for i in range(0, count, 3):
+        a = loop.whole_rows[i]
+        b = loop.whole_rows[i + 1] if i + 1 < count else WholeRow(a.totals, 0)
+        c = loop.whole_rows[i + 2] if i + 2 < count else WholeRow(a.totals, 0)
+        for k in range(loop.columns):
+            row[k] += a.weight * a.totals[k] + b.weight * b.totals[k] + c.weight * c.totals[k]
+    loop.whole_rows.clear()
 
 
 # Subset trees and their relatives: nodes match by production, child by child.
@@ -387,18 +440,39 @@ cdef inline void fold_production(
     cdef Span parents
     cdef size_t i
     loop.work += count
-    if is_leaf or loop.sigma != 1 or not worth_looking_up(match, child):
+    if is_leaf or loop.sigma < 1e-3 or not worth_looking_up(match, child):
         for k in range(count):
             values[k] = times(values[k], plus(sigma, below[slots[k * arity]]))
         return
-    for i in range(child.matches.size()):  # a child that matches nothing is a factor of 1
+    cdef number one = lifted(kind, 1), inverse = lifted(kind, 1 / loop.sigma)
+    if loop.sigma != 1:  # the factor where this child matches nothing
+        for k in range(count):
+            values[k] = times(values[k], sigma)
+    for i in range(child.matches.size()):
         parents = loop.tile.parents.find(parent_key(match.group, position, child.matches[i].group))
         while parents.begin != parents.end:
             k = parents.begin[0] - begin
             if k >= count:
                 break
-            values[k] = times(values[k], plus(sigma, below[slots[k * arity]]))
+            values[k] = times(values[k], plus(one, times(inverse, below[slots[k * arity]])))
             parents.begin += 1
+
+
+cdef inline void add_unary_root(Loop loop, number* kind, Vector* own, Vector* child) noexcept nogil:
+    """No parent needs this vector, so its values go straight to the row. Nearly all Penn trees match here."""
+    if own.matches.empty():
+        return
+    cdef Match match = own.matches[0]
+    cdef const Occurrence* occurrences = loop.tile.occurrences.data()
+    cdef const int* slots = &loop.tile.child_slots[loop.tile.child_start[match.begin]]
+    cdef const number* below = <number*>child.memory.data()
+    cdef number* row = <number*>loop.row.data()
+    cdef number lam = lifted(kind, loop.lam), sigma = lifted(kind, loop.sigma), value
+    cdef int k
+    for k in range(match.first_occurrence, match.first_occurrence + match.occurrences):
+        value = times(lam, plus(sigma, below[slots[occurrences[k].slot - match.begin]]))
+        row[occurrences[k].tree] = plus(row[occurrences[k].tree], times(weight_of(loop, kind, occurrences, k), value))
+    own.matches.clear()
 
 
 cdef inline bint worth_looking_up(const Match* match, Vector* child) noexcept nogil:

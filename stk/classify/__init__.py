@@ -1,0 +1,1 @@
+"""The classifiers of trees and of questions, their evaluation and their explanations."""

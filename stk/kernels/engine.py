@@ -22,7 +22,7 @@ from stk.trees._tile import Tile
 from stk.trees.tree import Tree
 
 WIDE = np.dtype([("fraction", np.float64), ("exponent", np.int64)])
-TILE_NODES = 32_768  # keeps a tile's index and vectors in a core's own cache
+TILE_NODES = 131_072  # smaller tiles repeat the work on each row; larger ones fall out of the cache
 TASK_NODES = 8_192
 _PAIRS_WORTH_A_THREAD = 20_000_000  # of nodes
 _SAFE_VALUE = 1e150
@@ -84,8 +84,9 @@ class Engine:
         yield loop
         self._idle_loops.append(loop)  # not after an exception, which leaves its memory dirty
 
-    def _forest(self, trees: list[Tree], others: Sequence[Term] = ()) -> Forest:
-        forest = Forest(trees, self.grouping, self.constants.leaf > 0, self.depth_decay, self.lexicon and tag_kind)
+    def _forest(self, trees: list[Tree], others: Sequence[Term] = (), every_node: bool = False) -> Forest:
+        leaves = every_node or self.constants.leaf > 0
+        forest = Forest(trees, self.grouping, leaves, self.depth_decay, self.lexicon and tag_kind)
         if self.lexicon:
             forest.relate(*self.lexicon.relations(forest.terms, others))
         return forest
@@ -186,6 +187,21 @@ class Engine:
             return np.ones(len(trees))
         corpus = self.prepare(trees)
         return self.paired(corpus, corpus)
+
+    def shares(self, tree: Tree, columns: Corpus, weights: np.ndarray) -> np.ndarray:
+        """What each node, in post-order, gives to `weights` times the tree's row of the matrix."""
+        row, out = self.prepare([tree], columns), np.zeros(tree.n_nodes)
+        if len(row.null):
+            out[-1] = self.gram(row, columns)[0] @ weights
+            return out
+        scaled = np.empty(len(weights), WIDE)
+        scaled["fraction"] = weights * columns.scales["fraction"] * row.scales["fraction"]
+        scaled["exponent"] = columns.scales["exponent"] + row.scales["exponent"]
+        forest = self._forest([tree], columns.forest.terms, every_node=True)
+        for tile in self.index(columns):
+            with self._loop() as loop:
+                loop.attribute(forest, tile, scaled, out, bool)
+        return out
 
     def _overflow(self, row: np.integer, column: np.integer) -> OverflowError:
         return KernelOverflowError(

@@ -9,12 +9,13 @@ import numpy as np
 from stk.io.choices import check_choice, check_number, feature_names
 from stk.kernels.base import Kernel, check_same_length
 from stk.kernels.engine import Constants, Engine
+from stk.kernels.fragments import Fragment, heaviest_fragments
 from stk.kernels.threads import worker_count
 from stk.lexicon.classes import ClassSource, load_classes
 from stk.lexicon.similarity import Lexicon
 from stk.lexicon.vectors import VectorSource, load_vectors
 from stk.trees._forest import Grouping
-from stk.trees.conversions import as_trees
+from stk.trees.conversions import as_tree, as_trees
 
 WORD_FEATURES = ("classes", "wordnet")
 
@@ -57,6 +58,11 @@ class TreeKernel(Kernel):
 
     def diag(self, X: Any) -> np.ndarray:
         return self.engine().diag(as_trees(X))
+
+    def fragments(self, a: Any, b: Any, top: int = 10) -> list[Fragment]:
+        """The heaviest fragments that two trees share, with `a`'s words. The weights of all of them sum to K(a, b)."""
+        engine = self.engine()
+        return heaviest_fragments(engine, as_tree(a), engine.prepare([as_tree(b)]), np.ones(1), top)
 
 
 class SubsetTreeKernel(TreeKernel):
@@ -172,13 +178,13 @@ class SemanticTreeKernel(SimilarWords):
 
     def __init__(
         self,
-        lam: float = 0.2,
-        mu: float = 0.8,
+        lam: float = 0.4,
+        mu: float = 0.65,
         *,
-        sigma: float = 1.0,
+        sigma: float = 0.5,
         gamma: float = 1.0,
         alpha: float = 0.1,
-        beta: float = 0.05,
+        beta: float = 0.03,
         kappa: float = 0.6,
         leaves: bool = True,
         features: Iterable[str] | str = WORD_FEATURES,
@@ -227,7 +233,7 @@ class SmoothedPartialTreeKernel(SimilarWords, PartialTreeKernel):
         *,
         terminal_factor: float = 1.0,
         alpha: float = 0.1,
-        beta: float = 0.05,
+        beta: float = 0.03,
         kappa: float = 0.6,
         features: Iterable[str] | str = WORD_FEATURES,
         classes: ClassSource = None,

@@ -74,6 +74,17 @@ class Lexicon:
             self._add_vectors(terms, others, held, probed)
         return Relations(*held.by_term(len(terms))[:2], *probed.by_term(len(terms)))
 
+    def matrix(self, terms: Sequence[Term], others: Sequence[Term]) -> np.ndarray:
+        """The similarity of each of a few `terms` to each of the `others`."""
+        own, theirs = self.relations(terms, others), self.relations(others)
+        holders = np.arange(len(others)).repeat(np.diff(theirs.concept_start))
+        probers = np.arange(len(terms)).repeat(np.diff(own.probe_start))
+        matrix = np.zeros((len(terms), len(others)))
+        for held in np.isin(theirs.concepts, own.probes).nonzero()[0]:
+            probes = own.probes == theirs.concepts[held]
+            np.maximum.at(matrix[:, holders[held]], probers[probes], own.probe_weights[probes])
+        return matrix
+
     def _add_lists(self, terms: Sequence[Term], held: _Collector, probed: _Collector) -> None:
         table, classes = wordnet(), self.classes
         in_class: list[int] = []

@@ -9,7 +9,7 @@ from stk.trees.tree import Tree
 
 NOUN_PHRASES = frozenset({"NP", "WHNP", "NX", "NML"})
 QUESTION_TAGS = frozenset({"WDT", "WP", "WP$", "WRB"})
-_QUESTION_WORDS = frozenset({"what", "which", "who", "whom", "whose", "when", "where", "why", "how"})
+QUESTION_WORDS = frozenset({"what", "which", "who", "whom", "whose", "when", "where", "why", "how"})
 _FUNCTION_TAGS = re.compile(r"(?<=[^-=])[-=][^-=].*")
 
 
@@ -88,7 +88,7 @@ def replace_entities(tree: Tree, entities: Iterable[Entity]) -> Tree:
 
 def _asks(node: Node) -> bool:
     word = (node.word or "").lower()
-    return node.label.startswith("WH") or node.label in QUESTION_TAGS or word in _QUESTION_WORDS
+    return node.label.startswith("WH") or node.label in QUESTION_TAGS or word in QUESTION_WORDS
 
 
 def keep_heads(tree: Tree) -> Tree:

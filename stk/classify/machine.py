@@ -1,0 +1,110 @@
+"""Support vector machines on a finished Gram matrix, each class against the rest."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import sklearn
+from scipy import optimize, special
+from sklearn.svm import SVC
+
+from stk.io.archive import State, checked_array
+from stk.kernels.threads import run_all
+
+FOLDS = 5
+_ENOUGH_TO_CALIBRATE = 1000  # held-out examples, for the one number that calibration fits
+
+
+@dataclass
+class Machine:
+    """A class's decision value is its intercept plus a weighted sum of kernel values with the support examples."""
+
+    support: np.ndarray  # positions in the training set
+    coefficients: np.ndarray  # (support, classes)
+    intercepts: np.ndarray
+
+    def decide(self, kernel_values: np.ndarray) -> np.ndarray:
+        return kernel_values @ self.coefficients + self.intercepts
+
+    def pack(self) -> State:
+        return dict(vars(self))
+
+    @classmethod
+    def unpack(cls, state: State, examples: int, classes: int) -> "Machine":
+        return cls(
+            checked_array(state["support"], "i", (examples,), "support positions"),
+            checked_array(state["coefficients"], "f", (examples, classes), "coefficients"),
+            checked_array(state["intercepts"], "f", (classes,), "intercepts"),
+        )
+
+
+@dataclass(frozen=True)
+class Learner:
+    """`codes` number the classes from 0. `weights` scale C for each example."""
+
+    codes: np.ndarray
+    weights: np.ndarray
+    C: float
+    threads: int
+
+    def fit(self, gram: np.ndarray, chosen: np.ndarray | None = None) -> Machine:
+        """Train on the `chosen` examples, or all. A class that they lack is never predicted."""
+        classes = int(self.codes.max()) + 1
+        chosen = np.arange(len(gram)) if chosen is None else chosen
+        chosen = chosen[self.weights[chosen] > 0]  # libsvm would drop them and renumber the rest
+        if len(chosen) < len(gram):
+            gram = gram[np.ix_(chosen, chosen)]
+        coefficients, intercepts = np.zeros((len(chosen), classes)), np.zeros(classes)
+
+        def fit_one(code: int, _: object) -> None:
+            is_member = self.codes[chosen] == code
+            if is_member.all() or not is_member.any():
+                intercepts[code] = 1 if is_member.any() else -1e9
+                return
+            with sklearn.config_context(assume_finite=True):  # our kernels are, and the check reads the whole matrix
+                svc = SVC(kernel="precomputed", C=self.C, shrinking=False, random_state=0)
+                svc.fit(gram, is_member, self.weights[chosen])
+            coefficients[svc.support_, code], intercepts[code] = svc.dual_coef_[0], svc.intercept_[0]
+
+        run_all(fit_one, range(classes) if classes > 2 else [1], self.threads)
+        if classes == 2:
+            coefficients[:, 0], intercepts[0] = -coefficients[:, 1], -intercepts[1]
+        is_used = coefficients.any(axis=1)
+        return Machine(chosen[is_used], coefficients[is_used], intercepts)
+
+    def folds(self, count: int = FOLDS) -> np.ndarray:
+        """Each example's fold. Classes are dealt out evenly, however few examples they have."""
+        order = np.random.RandomState(0).permutation(len(self.codes))
+        folds = np.empty(len(order), np.intp)
+        folds[order[self.codes[order].argsort(kind="stable")]] = np.arange(len(order)) % count
+        return folds
+
+    def held_out(self, gram: np.ndarray, count: int = FOLDS) -> Iterator[tuple[np.ndarray, Machine, np.ndarray]]:
+        """For each fold: its examples, the machine trained without them, and its decision values for them."""
+        folds = self.folds(count)
+        for fold in range(min(count, len(folds))):
+            tested, machine = (folds == fold).nonzero()[0], self.fit(gram, (folds != fold).nonzero()[0])
+            yield tested, machine, machine.decide(gram[np.ix_(tested, machine.support)])
+
+    def cross_validate(self, gram: np.ndarray, count: int = FOLDS) -> np.ndarray:
+        """The class predicted for each example by the machine that did not see it."""
+        predicted = np.empty_like(self.codes)
+        for tested, _, decisions in self.held_out(gram, count):
+            predicted[tested] = decisions.argmax(axis=1)
+        return predicted
+
+    def calibrate(self, gram: np.ndarray) -> float:
+        """The factor under which the softmax of held-out decision values is most likely."""
+        margins = np.empty((0, self.codes.max() + 1))
+        for tested, _, decisions in self.held_out(gram):
+            right = decisions[np.arange(len(tested)), self.codes[tested], None]
+            is_fair = (right[:, 0] > -1e8) & (self.weights[tested] > 0)  # its class was there to be learnt
+            margins = np.vstack([margins, (decisions - right)[is_fair]])
+            if len(margins) >= _ENOUGH_TO_CALIBRATE:
+                break
+
+        def loss(log_factor: float) -> float:
+            # The prior keeps a small set with no held-out error from claiming certainty.
+            return special.logsumexp(margins * np.exp(log_factor), axis=1).sum() + (log_factor - 0.5) ** 2
+
+        return float(np.exp(optimize.minimize_scalar(loss, bounds=(-4, 4), method="bounded").x))
