@@ -89,9 +89,7 @@ def _hypernyms(word: str, tag: str) -> list[int]:
     """The word's commonest senses and every sense above them."""
     table, kind = wordnet(), tag_kind(tag)
     senses = [sense for lemma in table.lemmas([base_form(word, tag)], kind) for sense in table.senses[lemma][:_SENSES]]
-    for sense in senses:
-        senses += [above for above in table.hypernyms[sense] if above not in senses]
-    return senses
+    return table.ancestors(senses)
 
 
 def head_features(words: list[str], tags: list[str], classes: WordClasses | None) -> list[str]:
@@ -101,7 +99,11 @@ def head_features(words: list[str], tags: list[str], classes: WordClasses | None
     features = [f"cue {cue}", f"asks {cue.split()[0]}", *(f"via {noun}" for noun in passed)]
     features += [f"verb {base_form(words[i], tags[i])}" for i in verbs[:1]]
     if head is None:
-        return [*features, *(f"{cue} {base_form(words[i], tags[i])}" for i in verbs[:1]), f"{cue} ... {words[-1:]}"]
+        return [
+            *features,
+            *(f"{cue} {base_form(words[i], tags[i])}" for i in verbs[:1]),
+            f"{cue} ... {''.join(words[-1:])}",
+        ]
     word, tag = words[head], tags[head]
     article = next((w for w in words[:head] if w in ("a", "an", "the")), "")[:1]
     rest = tags[end] if end < len(words) else "end"

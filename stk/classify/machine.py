@@ -1,6 +1,6 @@
 """Support vector machines on a finished Gram matrix, each class against the rest."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,6 +36,9 @@ class Machine:
             checked_array(state["coefficients"], "f", (examples, classes), "coefficients"),
             checked_array(state["intercepts"], "f", (classes,), "intercepts"),
         )
+
+
+HeldOut = tuple[np.ndarray, Machine, np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -79,11 +82,11 @@ class Learner:
         folds[order[self.codes[order].argsort(kind="stable")]] = np.arange(len(order)) % count
         return folds
 
-    def held_out(self, gram: np.ndarray, count: int = FOLDS) -> Iterator[tuple[np.ndarray, Machine, np.ndarray]]:
+    def held_out(self, gram: np.ndarray, count: int = FOLDS) -> Iterator[HeldOut]:
         """For each fold: its examples, the machine trained without them, and its decision values for them."""
-        folds = self.folds(count)
-        for fold in range(min(count, len(folds))):
-            tested, machine = (folds == fold).nonzero()[0], self.fit(gram, (folds != fold).nonzero()[0])
+        for fold in range(min(count, len(gram))):
+            is_tested = self.folds(count) == fold
+            tested, machine = is_tested.nonzero()[0], self.fit(gram, (~is_tested).nonzero()[0])
             yield tested, machine, machine.decide(gram[np.ix_(tested, machine.support)])
 
     def cross_validate(self, gram: np.ndarray, count: int = FOLDS) -> np.ndarray:
@@ -93,10 +96,10 @@ class Learner:
             predicted[tested] = decisions.argmax(axis=1)
         return predicted
 
-    def calibrate(self, gram: np.ndarray) -> float:
+    def sharpness(self, held_out: Iterable[HeldOut]) -> float:
         """The factor under which the softmax of held-out decision values is most likely."""
         margins = np.empty((0, self.codes.max() + 1))
-        for tested, _, decisions in self.held_out(gram):
+        for tested, _, decisions in held_out:
             right = decisions[np.arange(len(tested)), self.codes[tested], None]
             is_fair = (right[:, 0] > -1e8) & (self.weights[tested] > 0)  # its class was there to be learnt
             margins = np.vstack([margins, (decisions - right)[is_fair]])

@@ -72,7 +72,9 @@ def open_archive(path: StrPath) -> Iterator[tuple[str, State]]:
                 )
             yield document["kind"], document["state"]
         except _NewerFormatError as error:
-            raise ValueError(f"{path} has model format {error} and this stk reads {FORMAT_VERSION}; upgrade stk") from None
+            raise ValueError(
+                f"{path} has model format {error} and this stk reads {FORMAT_VERSION}; upgrade stk"
+            ) from None
         except (
             ArithmeticError, AttributeError, EOFError, LookupError, OSError, RuntimeError, TypeError, ValueError,
             zipfile.BadZipFile, zlib.error,

@@ -21,7 +21,9 @@ def feature_names(features: str | Iterable[str] | None) -> tuple[str, ...]:
 
 
 def check_number(name: str, value: Any, *, positive: bool = False, at_most: float = math.inf) -> float:
-    if not (isinstance(value, Real) and math.isfinite(value) and 0 <= float(value) <= at_most and (value or not positive)):
+    if not (
+        isinstance(value, Real) and math.isfinite(value) and 0 <= float(value) <= at_most and (value or not positive)
+    ):
         bounds = ("above 0" if positive else "at least 0") + (f" and at most {at_most:g}" if at_most < math.inf else "")
         raise ValueError(f"{name} must be a number {bounds}, not {value!r}")
     return float(value)

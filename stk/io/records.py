@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from stk.io.tables import DELIMITERS, Row, column_key, find_header, json_rows, split_rows
+from stk.io.tables import DELIMITERS, Row, column_key, find_header, json_rows, split_rows, with_columns
 from stk.io.text import format_suffix
 
 INPUT_COLUMNS = ("text", "question", "questiontext", "tree", "parse", "sentence", "query", "questions", "utterance")
@@ -20,7 +20,12 @@ class Record(NamedTuple):
     line: int
     input: str
     label: str | None
-    fields: dict[str, str]  # the whole row, by column name
+    fields: dict[str, Any]  # the whole row, by column name
+    input_name: str = "text"
+
+    def with_tree(self, tree: str) -> dict[str, Any]:
+        """The row with a tree in place of its text."""
+        return with_columns({name: v for name, v in self.fields.items() if name != self.input_name}, {"tree": tree})
 
 
 @dataclass(frozen=True)
@@ -81,9 +86,9 @@ def _named_columns(names: list[str], columns: Columns, place: str) -> tuple[str,
 
 
 def _json_records(lines: Iterable[str], source: str, columns: Columns) -> Iterator[Record]:
-    for line, fields in json_rows(lines, source):
+    for line, original, fields in json_rows(lines, source):
         input_name, label_name = _named_columns(list(fields), columns, f"{source}, line {line}")
-        yield Record(line, fields[input_name], fields[label_name] or None if label_name else None, fields)
+        yield Record(line, fields[input_name], fields[label_name] or None if label_name else None, original, input_name)
 
 
 def _row_record(row: Row, names: list[str], input_name: str, label_name: str | None, source: str) -> Record:
@@ -93,10 +98,12 @@ def _row_record(row: Row, names: list[str], input_name: str, label_name: str | N
             "put quotation marks round text that contains the separator"
         )
     fields = dict(zip(names, row.cells + [""] * len(names), strict=False))
-    return Record(row.line, fields[input_name], fields[label_name] or None if label_name else None, fields)
+    return Record(row.line, fields[input_name], fields[label_name] or None if label_name else None, fields, input_name)
 
 
-def _table_records(lines: Iterable[str], source: str, columns: Columns, header: int, delimiter: str) -> Iterator[Record]:
+def _table_records(
+    lines: Iterable[str], source: str, columns: Columns, header: int, delimiter: str
+) -> Iterator[Record]:
     rows = split_rows(chain(["\n"] * header, islice(lines, header, None)), delimiter, source)
     first = next(rows)
     names = first.cells[: max(i for i, name in enumerate(first.cells) if name) + 1]
@@ -121,7 +128,9 @@ def _headerless_records(lines: Iterable[str], head: list[str], source: str) -> I
         names = ["label", "text"] if first <= second else ["text", "label"]
         cells = dict(zip(names, sample[0].cells, strict=False))
         label_recurs = any(cells["label"] in row.cells for row in sample[1:])
-        if any(sample[0].cells[2:]) or (len(sample) > 1 and " " not in cells["text"] and "(" not in cells["text"] and not label_recurs):
+        if any(sample[0].cells[2:]) or (
+            len(sample) > 1 and " " not in cells["text"] and "(" not in cells["text"] and not label_recurs
+        ):
             raise ValueError(
                 f"{source}, line {sample[0].line}: cannot tell which of {', '.join(map(repr, sample[0].cells))} is "
                 "the text; give the columns the headers text and label, or name them with --column and --label-column"
@@ -134,7 +143,9 @@ def _uiuc_records(lines: Iterable[str], source: str) -> Iterator[Record]:
     for number, line in enumerate(lines, 1):
         if parts := line.strip().split(maxsplit=1):
             if len(parts) == 1 or not (":" in parts[0] or UIUC_LABEL.fullmatch(parts[0])):
-                raise ValueError(f"{source}, line {number}: expected a label and a question, as in 'HUM:ind Who is it?'")
+                raise ValueError(
+                    f"{source}, line {number}: expected a label and a question, as in 'HUM:ind Who is it?'"
+                )
             yield Record(number, parts[1], parts[0], {"label": parts[0], "text": parts[1]})
 
 

@@ -5,7 +5,7 @@ import json
 import re
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 DELIMITERS = ("\t", ",", ";")
 
@@ -67,8 +67,8 @@ def find_header(head: list[str], names: Collection[str]) -> tuple[int, str] | No
     return lone
 
 
-def json_rows(lines: Iterable[str], source: str) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each object's line and fields. Numbers keep their spelling."""
+def json_rows(lines: Iterable[str], source: str) -> Iterator[tuple[int, dict[str, Any], dict[str, str]]]:
+    """Each object's line, its fields, and its fields as text, in which numbers keep their spelling."""
     for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
@@ -78,13 +78,27 @@ def json_rows(lines: Iterable[str], source: str) -> Iterator[tuple[int, dict[str
             raise ValueError(f"{source}, line {number}: not JSON ({error}); write one object a line") from None
         if not isinstance(fields, dict):
             raise ValueError(f'{source}, line {number}: not an object; write {{"text": ..., "label": ...}}')
-        yield number, {
-            key: value.strip() if isinstance(value, str) else "" if value is None else json.dumps(original[key])
-            for key, value in fields.items()
-        }
+        yield (
+            number,
+            original,
+            {
+                key: value.strip() if isinstance(value, str) else "" if value is None else json.dumps(original[key])
+                for key, value in fields.items()
+            },
+        )
 
 
 def spreadsheet_safe(cell: str) -> str:
     """Keep a spreadsheet from running text as a formula. Numbers are left as they are."""
     is_formula = cell.lstrip().startswith(("=", "+", "-", "@")) and not re.fullmatch(r"[-+]?[\d.]+", cell)
     return "'" + cell if is_formula else cell
+
+
+def with_columns(row: dict[str, Any], added: dict[str, Any]) -> dict[str, Any]:
+    """`row` and then `added`, whose names give way to those that the row has."""
+    result = dict(row)
+    for name, value in added.items():
+        while name in result:
+            name = f"stk_{name}"
+        result[name] = value
+    return result

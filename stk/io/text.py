@@ -4,7 +4,7 @@ import gzip
 import os
 import uuid
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -22,7 +22,9 @@ def read_text(path: StrPath, encoding: str | None = None) -> str:
             data = gzip.decompress(data)
     except (OSError, EOFError, zlib.error) as error:
         raise ValueError(f"{path} is not a whole gzip file ({error}); copy or compress it again") from None
-    match = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best() if not encoding else None
+    match = (
+        charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best() if not encoding else None
+    )
     if match is None and not encoding:
         raise ValueError(f"{path} is not UTF-8, UTF-16 or Windows-1252 text; name its encoding with --encoding")
     try:
@@ -33,17 +35,19 @@ def read_text(path: StrPath, encoding: str | None = None) -> str:
 
 
 def format_suffix(name: StrPath) -> str:
-    """".csv" for both data.CSV and data.csv.gz."""
+    """ ".csv" for both data.CSV and data.csv.gz."""
     return Path(os.fspath(name).lower().removesuffix(".gz")).suffix
 
 
-def check_writable(path: StrPath) -> None:
+def check_writable(path: StrPath, inputs: Iterable[StrPath | None] = ()) -> None:
     """Fail now, rather than after the work whose result goes to `path`."""
     folder = Path(path).absolute().parent
+    if any(source and os.path.realpath(source) == os.path.realpath(path) for source in inputs):
+        raise ValueError(f"cannot write {path}: it is also an input; choose another name")
     if Path(path).is_dir():
         raise ValueError(f"cannot write {path}: it is a folder; name a file")
-    if not (folder.is_dir() and os.access(folder, os.W_OK)):
-        raise ValueError(f"cannot write {path}: {folder} is not a writable folder; create it or choose another")
+    if not (folder.is_dir() and os.access(path if Path(path).exists() else folder, os.W_OK)):
+        raise ValueError(f"cannot write {path}: the folder {folder} is missing or read-only; choose another place")
 
 
 @contextmanager

@@ -39,6 +39,10 @@ class Kernel(BaseEstimator, ABC):
     def __call__(self, X: Any, Y: Any = None) -> np.ndarray:
         return self.gram(X, Y)
 
+    def reads_trees(self) -> bool:
+        """Whether each example is one tree."""
+        return False
+
     def frozen(self) -> Self:
         """A copy that holds its word lists and vectors, so that later changes to their files do not reach it."""
         settings = self.get_params(deep=False)

@@ -56,6 +56,10 @@ class Combination(Kernel):
     def _checked_parts(self) -> list[Part]:
         return [part._replace(kernel=_operand(part.kernel)) for part in self._parts()]
 
+    def reads_trees(self) -> bool:
+        parts = [part for part in self._checked_parts() if isinstance(part.kernel, Kernel)]
+        return all(part.left is None and part.kernel.reads_trees() for part in parts)
+
     def gram(self, X: Any, Y: Any = None) -> np.ndarray:
         is_square = Y is None or Y is X
         first = as_examples(X)
@@ -74,7 +78,9 @@ class Combination(Kernel):
 
         def compute(part: Part) -> np.ndarray:
             rows = column_of(first, part.left)
-            return part.kernel.paired(rows, rows if Y is X and part.left is part.right else column_of(second, part.right))
+            return part.kernel.paired(
+                rows, rows if Y is X and part.left is part.right else column_of(second, part.right)
+            )
 
         return self._evaluate(compute, self._checked_parts())
 

@@ -131,7 +131,9 @@ class Engine:
         if int(rows.forest.starts[-1]) * int(columns.forest.starts[-1]) < _PAIRS_WORTH_A_THREAD:
             threads = 1
         runs = _runs(rows.forest, min(TASK_NODES, max(int(rows.forest.starts[-1]) // threads, 256)))
-        tasks = [(run, tile) for tile in self.index(columns) for run in runs if not symmetric or tile.first_tree < run[1]]
+        tasks = [
+            (run, tile) for tile in self.index(columns) for run in runs if not symmetric or tile.first_tree < run[1]
+        ]
 
         def work(task: tuple[tuple[int, int], Tile], cancelled: Cancelled) -> None:
             (begin, end), tile = task
@@ -174,7 +176,9 @@ class Engine:
         with np.errstate(over="ignore"):
             out = np.ldexp(
                 values["fraction"] * rows.scales["fraction"] * columns.scales["fraction"],
-                (values["exponent"] + rows.scales["exponent"] + columns.scales["exponent"]).clip(-4096, 4096).astype(np.intc),
+                (values["exponent"] + rows.scales["exponent"] + columns.scales["exponent"])
+                .clip(-4096, 4096)
+                .astype(np.intc),
             )
         if self.normalize:
             out[[i for i in rows.null if rows.trees[i] == columns.trees[i]]] = 1

@@ -21,7 +21,7 @@ def count(X: Any) -> int:
 
 def take(X: Any, positions: np.ndarray) -> Any:
     """A copy of some of the examples."""
-    return _safe_indexing(X, positions)
+    return [X[i] for i in positions.tolist()] if isinstance(X, list) else _safe_indexing(X, positions)
 
 
 def _cells(examples: list[Any], column: Any) -> Iterator[Any]:

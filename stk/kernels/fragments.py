@@ -83,7 +83,9 @@ class _Search:
         if engine.lexicon:
             self._similarity = engine.lexicon.matrix(self._own.terms, list(numbers))
         else:
-            self._similarity = np.equal.outer(*(np.array([w for w, _ in t], object) for t in (self._own.terms, numbers))) * 1.0
+            self._similarity = (
+                np.equal.outer(*(np.array([w for w, _ in t], object) for t in (self._own.terms, numbers))) * 1.0
+            )
         self._by_production = defaultdict(list)
         for at in [] if self._is_partial else (~self._others.is_leaf).nonzero()[0].tolist():
             self._by_production[self._others.production(at)].append(at)
@@ -130,7 +132,9 @@ class _Search:
             return self._finish(at, candidates, self._heaviest(drafts, candidates))
         candidates = np.array(self._by_production[self._own.production(at)], np.intp)
         drafts = self._heaviest([_Draft([], np.full(len(candidates), self._constants.lam))], candidates)
-        for child, found, theirs in zip(self._own.nodes[at].children, below, self._children(candidates).T, strict=False):
+        for child, found, theirs in zip(
+            self._own.nodes[at].children, below, self._children(candidates).T, strict=False
+        ):
             options = list(self._at(found, theirs))
             if self._own.nodes[child].children:
                 options.append((f"({escape(self._own.nodes[child].label)})", np.array(self._constants.sigma)))

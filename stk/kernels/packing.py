@@ -10,7 +10,7 @@ from stk.kernels.base import Kernel
 from stk.kernels.vector_kernel import VectorKernel
 from stk.lexicon.vectors import all_words
 
-_KINDS = {
+_KINDS: dict[str, Any] = {
     kind.__name__: kind
     for kind in (
         tree_kernels.PartialTreeKernel,
@@ -51,13 +51,18 @@ def pack_kernel(kernel: Kernel) -> State:
     if "vectors" in settings:
         settings["vectors"] = pack_vectors(settings["vectors"])
     parts = {name: pack_kernel(value) for name, value in settings.items() if isinstance(value, Kernel)}
-    return {"kind": type(kernel).__name__, "parts": parts, "settings": {k: settings[k] for k in settings if k not in parts}}
+    return {
+        "kind": type(kernel).__name__,
+        "parts": parts,
+        "settings": {k: settings[k] for k in settings if k not in parts},
+    }
 
 
-def unpack_kernel(state: State) -> Kernel:
-    settings = state["settings"] | {name: unpack_kernel(part) for name, part in state["parts"].items()}
+def unpack_kernel(state: State, n_jobs: int | None) -> Kernel:
+    settings = state["settings"] | {name: unpack_kernel(part, n_jobs) for name, part in state["parts"].items()}
     if "vectors" in settings:
         settings["vectors"] = unpack_vectors(settings["vectors"])
     if not isinstance(settings.get("classes"), dict | None):  # a path would make the file read others
         raise ValueError("the word lists are missing")
-    return _KINDS[state["kind"]](**settings)
+    kind = _KINDS[state["kind"]]
+    return kind(**settings, n_jobs=n_jobs) if issubclass(kind, tree_kernels.TreeKernel) else kind(**settings)

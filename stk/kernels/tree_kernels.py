@@ -1,14 +1,14 @@
 """The tree kernels. docs/kernels.md has their formulas."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterable
-from typing import Any, Self
+from collections.abc import Iterable
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from stk.io.choices import check_choice, check_number, feature_names
 from stk.kernels.base import Kernel, check_same_length
-from stk.kernels.engine import Constants, Engine
+from stk.kernels.engine import Constants, Corpus, Engine
 from stk.kernels.fragments import Fragment, heaviest_fragments
 from stk.kernels.threads import worker_count
 from stk.lexicon.classes import ClassSource, load_classes
@@ -18,6 +18,16 @@ from stk.trees._forest import Grouping
 from stk.trees.conversions import as_tree, as_trees
 
 WORD_FEATURES = ("classes", "wordnet")
+
+
+class IndexedTrees(NamedTuple):
+    """Call it with trees to get their rows of the matrix."""
+
+    engine: Engine
+    columns: Corpus
+
+    def __call__(self, X: Any) -> np.ndarray:
+        return self.engine.gram(self.engine.prepare(as_trees(X), self.columns), self.columns)
 
 
 class TreeKernel(Kernel):
@@ -31,7 +41,9 @@ class TreeKernel(Kernel):
     def engine(self) -> Engine:
         """The checked parameters, with word lists and vectors loaded."""
 
-    def _engine(self, grouping: Grouping, decay: float = 1, lexicon: Lexicon | None = None, **constants: float) -> Engine:
+    def _engine(
+        self, grouping: Grouping, decay: float = 1, lexicon: Lexicon | None = None, **constants: float
+    ) -> Engine:
         lam = check_number("lam", self.lam, positive=True)
         threads = worker_count(self.n_jobs)
         return Engine(Constants(lam, **constants), grouping, bool(self.normalize), threads, decay, lexicon)
@@ -43,10 +55,12 @@ class TreeKernel(Kernel):
         corpus = engine.prepare(as_trees(X))
         return engine.gram(corpus, corpus)
 
-    def against(self, Y: Any) -> Callable[[Any], np.ndarray]:
+    def against(self, Y: Any) -> IndexedTrees:
         engine = self.engine()
-        columns = engine.prepare(as_trees(Y))
-        return lambda X: engine.gram(engine.prepare(as_trees(X), columns), columns)
+        return IndexedTrees(engine, engine.prepare(as_trees(Y)))
+
+    def reads_trees(self) -> bool:
+        return True
 
     def paired(self, X: Any, Y: Any) -> np.ndarray:
         if X is Y:
@@ -73,7 +87,9 @@ class SubsetTreeKernel(TreeKernel):
 
     _sigma = 1.0
 
-    def __init__(self, lam: float = 0.4, *, leaves: bool = False, normalize: bool = True, n_jobs: int | None = -1) -> None:
+    def __init__(
+        self, lam: float = 0.4, *, leaves: bool = False, normalize: bool = True, n_jobs: int | None = -1
+    ) -> None:
         self.lam = lam
         self.leaves = leaves
         self.normalize = normalize

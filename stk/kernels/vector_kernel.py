@@ -17,7 +17,9 @@ def _matrix(rows: Any) -> Any:
     if isinstance(rows, list) and rows and sparse.issparse(rows[0]):
         return sparse.vstack(rows, format="csr")
     try:
-        matrix = np.asarray(rows if isinstance(rows, np.ndarray) and rows.dtype != object else [*_rows(rows)], np.float64)
+        matrix = np.asarray(
+            rows if isinstance(rows, np.ndarray) and rows.dtype != object else [*_rows(rows)], np.float64
+        )
     except (TypeError, ValueError) as error:
         raise TypeError(
             f"a vector kernel needs rows of numbers ({error}); give each kernel its own column, as in "

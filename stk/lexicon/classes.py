@@ -12,6 +12,7 @@ from stk.lexicon.tags import BASE_FORM, OTHER, PARTS_OF_SPEECH
 from stk.resources import FOLDER
 
 ClassSource = StrPath | Mapping[str, Iterable[str]] | None
+EXACT_FORMS = "# inflect: no"  # turns off English inflection for a list
 _PARTS_LINE = re.compile(r"#\s*pos\s*:(.*)")
 
 
@@ -21,6 +22,7 @@ class WordClasses:
     def __init__(self, lists: Mapping[str, Iterable[str]], folder: str = "") -> None:
         self.lists: dict[str, list[str]] = {}
         self._numbers: list[dict[str, int]] = [{} for _ in range(OTHER + 1)]
+        self._uninflected: set[int] = set()
         for name, lines in lists.items():
             if isinstance(lines, str):
                 raise TypeError(f"class {name!r} must be a list of words, not one string")
@@ -35,6 +37,8 @@ class WordClasses:
                 for part_name in names:
                     check_choice(f"part of speech ({place} {line})", part_name, PARTS_OF_SPEECH)
                 parts = [PARTS_OF_SPEECH.index(part_name) for part_name in names] or parts
+            elif word == EXACT_FORMS:
+                self._uninflected.add(number)
             elif word and not word.startswith("#"):
                 for part in parts:
                     if (other := self._numbers[part].setdefault(word, number)) != number:
@@ -47,7 +51,7 @@ class WordClasses:
         """The class of the first of a word's forms that has one."""
         numbers = self._numbers[kind % BASE_FORM]
         for form in forms:
-            if form in numbers:
+            if form in numbers and (form is forms[0] or numbers[form] not in self._uninflected):
                 return numbers[form]
         return None
 

@@ -3,13 +3,14 @@
 import gzip
 import os
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from stk.io.text import StrPath, format_suffix
+from stk.resources import FOLDER
 
 VectorSource = StrPath | Mapping[str, Any] | None
 
@@ -27,7 +28,9 @@ def _read(path: Path, version: tuple[int, int]) -> Any:
         first = file.readline().split()
     has_header = len(first) == 2 and all(map(bytes.isdigit, first))  # GloVe's files have none
     try:
-        return KeyedVectors.load_word2vec_format(str(path), binary=format_suffix(path) == ".bin", no_header=not has_header)
+        return KeyedVectors.load_word2vec_format(
+            str(path), binary=format_suffix(path) == ".bin", no_header=not has_header
+        )
     except (EOFError, TypeError, ValueError) as error:
         raise ValueError(
             f"{path} does not hold word vectors ({error}); give word2vec or GloVe text, word2vec .bin, or gensim .kv"
@@ -57,3 +60,10 @@ def unit_vectors(vectors: Any, words: Iterable[str]) -> tuple[list[int], np.ndar
         raise ValueError(f"the vector of {list(keys.values())[np.isfinite(matrix).all(1).argmin()]!r} is not finite")
     lengths = np.linalg.norm(matrix, axis=1, keepdims=True)
     return list(keys), matrix / np.where(lengths > 0, lengths, 1)
+
+
+@cache
+def english_vectors() -> dict[str, np.ndarray]:
+    """The table that ships with stk."""
+    with np.load(FOLDER / "vectors" / "english.npz") as file:
+        return dict(zip(file["words"].tobytes().decode().split("\n"), file["table"], strict=True))

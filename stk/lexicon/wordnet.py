@@ -36,13 +36,16 @@ class WordNet:
     """Lemmas and senses are numbers. `senses` lists each lemma's, and `hypernyms` those just above each sense."""
 
     def __init__(self) -> None:
+        self._above = cache(lambda sense: self.hypernyms[sense])
         self._lemmas: list[dict[str, int]] = []
         self._exceptions: list[dict[str, str]] = []
         with np.load(FOLDER / "wordnet" / "wordnet.npz") as table:
             self.senses = Lists(table["senses_counts"], table["senses"])
             self.hypernyms = Lists(table["hypernyms_counts"], table["hypernyms"])
             for name in PARTS_OF_SPEECH:
-                lemmas, exceptions = (table[f"{name}_{x}"].tobytes().decode().split("\n") for x in ("lemmas", "exceptions"))
+                lemmas, exceptions = (
+                    table[f"{name}_{x}"].tobytes().decode().split("\n") for x in ("lemmas", "exceptions")
+                )
                 first = sum(map(len, self._lemmas))
                 self._lemmas.append(dict(zip(lemmas, range(first, first + len(lemmas)), strict=True)))
                 self._exceptions.append(dict(line.split(" ", 1) for line in exceptions))
@@ -64,6 +67,17 @@ class WordNet:
             return []
         known = self._lemmas[kind % BASE_FORM]
         return [known[form] for form in forms if form in known]
+
+    def words(self, part: int) -> dict[str, int]:
+        """Every lemma of a part of speech, with its number."""
+        return self._lemmas[part]
+
+    def ancestors(self, senses: list[int]) -> list[int]:
+        """These senses and all above them, the nearest first."""
+        found = list(senses)
+        for sense in found:
+            found += [above for above in self._above(sense) if above not in found]
+        return found
 
 
 @cache

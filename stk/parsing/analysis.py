@@ -14,7 +14,7 @@ _ENTITY_TYPES = {
 
 
 class Analysis(NamedTuple):
-    """The words and their tags are in the order of the tree's leaves, which the entities count."""
+    """The words and their tags are in the text's order. Entities count the tree's leaves."""
 
     tree: Tree
     words: list[str]

@@ -2,12 +2,14 @@
 
 import gc
 import hashlib
+import importlib.metadata
+import importlib.util
+import json
 import threading
 from functools import cache
 from pathlib import Path
 from typing import Protocol
 
-from stk.io.choices import check_choice
 from stk.parsing.analysis import Analysis
 from stk.resources import FOLDER
 
@@ -23,12 +25,42 @@ _loaded: dict[str, Model] = {}
 _lock = threading.Lock()  # neither spaCy nor stanza promises to be thread-safe
 
 
+def _split(name: str) -> tuple[str, str]:
+    library, _, model = str(name).partition(":")
+    if name != BUNDLED and not (library in ("stanza", "spacy") and model):
+        raise ValueError(f"unknown parser {name!r}; the choices are {BUNDLED}, stanza:LANGUAGE and spacy:NAME")
+    return library, model
+
+
+def _spacy_folder(model: str) -> Path:
+    package = importlib.util.find_spec(model) if model.isidentifier() else None
+    folder = Path(package.origin).parent if package and package.origin else Path(model)
+    if not (folder / "meta.json").is_file():
+        raise ValueError(
+            f"{model!r} is not an installed spaCy pipeline or a folder of one; run: spacy download {model}"
+        )
+    return folder
+
+
+def language(name: str) -> str:
+    """The code of the language that a model parses, such as "en"."""
+    library, model = _split(name)
+    if library == "spacy":
+        return json.loads((_spacy_folder(model) / "meta.json").read_bytes())["lang"]
+    return "en" if model.lower() in ("", "english") else model.lower()
+
+
 @cache
 def fingerprint(name: str) -> str:
     """Changes whenever the model, or the code that turns its output into trees, does."""
-    digest = hashlib.sha256()
-    for path in sorted([*BUNDLED_FOLDER.rglob("*"), *Path(__file__).parent.glob("*.py")]):
-        if path.is_file():
+    (library, model), digest = _split(name), hashlib.sha256()
+    files = [*Path(__file__).parent.glob("*.py"), *(Path(__file__).parents[1] / "trees").glob("*.py")]
+    if library == "stanza":  # each release has its own set of models
+        digest.update(importlib.metadata.version("stanza").encode())
+    else:
+        files += (_spacy_folder(model) if model else BUNDLED_FOLDER).rglob("*")
+    for path in sorted(files):
+        if path.is_file() and path.suffix != ".pyc":
             digest.update(path.read_bytes())
     return f"{name} {digest.hexdigest()[:16]}"
 
@@ -38,7 +70,16 @@ def is_loaded(name: str) -> bool:
 
 
 def _load(name: str) -> Model:
-    check_choice("parser", name, [BUNDLED])
+    library, model = _split(name)
+    if library == "stanza":
+        from stk.parsing.stanza_model import StanzaModel
+
+        return StanzaModel(model)
+    if library == "spacy":
+        from stk.parsing.spacy_model import SpacyModel
+
+        _spacy_folder(model)
+        return SpacyModel(model)
     from stk.parsing.bundled import BundledModel
 
     return BundledModel()

@@ -34,7 +34,9 @@ def as_texts(texts: Any) -> list[str]:
             advice = "TreeKernelSVC takes trees" if hasattr(text, "label") else "use '' for a missing one"
             raise TypeError(f"text {position} is {type(text).__name__} {text!r:.60}, not a string; {advice}")
         if len(text) > LONGEST_TEXT:
-            raise ValueError(f"text {position} has {len(text):,} characters and the limit is {LONGEST_TEXT:,}; split it")
+            raise ValueError(
+                f"text {position} has {len(text):,} characters and the limit is {LONGEST_TEXT:,}; split it"
+            )
         cleaned.append(" ".join(_INVISIBLE.sub(" ", unicodedata.normalize("NFC", text)).split()))
     return cleaned
 
@@ -55,7 +57,9 @@ def _batches(texts: list[str]) -> list[list[str]]:
 class Parser(BaseEstimator):
     """Turns each text into one tree, with a ROOT over all of its sentences.
 
-    model     "bundled": the compact English constituency parser that ships with stk
+    model     "bundled": the compact English constituency parser that ships with stk;
+              "stanza:LANGUAGE": stanza's official constituency parser, downloaded once;
+              "spacy:NAME": dependency trees from a spaCy pipeline or its folder
     cache     True for the user's cache folder (or STK_CACHE_DIR), another folder, or False
     n_jobs    processes for large jobs; -1 is all cores
     progress  whether long jobs show a bar on a terminal
@@ -89,7 +93,8 @@ class Parser(BaseEstimator):
         return [found[text] for text in texts]
 
     def _run(self, batches: list[list[str]]) -> Iterator[dict[str, Analysis]]:
-        allowed = worker_count(self.n_jobs)
+        # stanza's official models take gigabytes each, and spread their own work over the cores or a GPU.
+        allowed = 1 if self.model.startswith("stanza:") else worker_count(self.n_jobs)
         running = 0 if is_loaded(self.model) or not batches else _workers_with.get(self.model, 0)
         workers = min(allowed, max(len(batches) // _BATCHES_WORTH_A_PROCESS, running))
         if workers <= 1:

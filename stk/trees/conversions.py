@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from stk.trees.dependencies import from_spacy
+from stk.trees.dependencies import Shape, from_spacy
 from stk.trees.escapes import unescape
 from stk.trees.tree import Tree
 
@@ -13,7 +13,11 @@ from stk.trees.tree import Tree
 def _expand_nltk(node: Any) -> tuple[str, Sequence[Any]]:
     if isinstance(node, tuple) and len(node) == 2:  # a chunker's (word, tag)
         return unescape(str(node[1])), [node[0]]
-    return (unescape(str(node.label())), node) if isinstance(node, list) and hasattr(node, "label") else (unescape(str(node)), ())
+    return (
+        (unescape(str(node.label())), node)
+        if isinstance(node, list) and hasattr(node, "label")
+        else (unescape(str(node)), ())
+    )
 
 
 def _expand_stanza(node: Any) -> tuple[str, Sequence[Any]]:
@@ -35,8 +39,11 @@ def _expand_python(node: Any) -> tuple[str, Sequence[Any]]:
     ]
 
 
-def as_tree(source: Any) -> Tree:
-    """A `Tree` from brackets, an NLTK or stanza tree, a spaCy `Doc` or `Span`, or a Python `ast` node."""
+def as_tree(source: Any, shape: Shape = "relation") -> Tree:
+    """A `Tree` from brackets, an NLTK or stanza tree, a Python `ast` node, or a spaCy `Doc` or `Span`.
+
+    `shape` is "relation" or "word", for the centre of spaCy's dependency trees.
+    """
     if isinstance(source, Tree):
         return source
     if isinstance(source, str):
@@ -44,7 +51,7 @@ def as_tree(source: Any) -> Tree:
     if isinstance(source, ast.AST):
         return Tree.build(source, _expand_python)
     if hasattr(source, "vocab") and hasattr(source, "sents"):
-        return from_spacy(source)
+        return from_spacy(source, shape)
     if not hasattr(source, "label") or not (isinstance(source, list) or hasattr(source, "children")):
         raise TypeError(
             f"{type(source).__name__} {source!r:.60} is not a tree; pass a Tree, a bracketed string, an NLTK or "

@@ -35,7 +35,9 @@ def dependency_tree(tokens: Sequence[Token], shape: Shape = "relation") -> Tree:
         reached += 1
         token, below = tokens[node], dependents[node]
         tag = token.tag or token.universal_tag
-        letter = _LETTERS.get(token.universal_tag) or ("x" if token.universal_tag and not token.tag else tag[:1].lower())
+        letter = _LETTERS.get(token.universal_tag) or (
+            "x" if token.universal_tag and not token.tag else tag[:1].lower()
+        )
         word, relation = f"{WORD_MARK}{token.lemma.lower()}::{letter}", RELATION_MARK + token.relation
         if shape == "word":
             return word, [*below, (TAG_MARK + tag, ()), (relation, ())]
@@ -49,23 +51,26 @@ def dependency_tree(tokens: Sequence[Token], shape: Shape = "relation") -> Tree:
     return tree
 
 
-def from_spacy(words: Any, shape: Shape = "relation") -> Tree:
-    """The dependency tree of a spaCy `Doc` or `Span`."""
+def leaf_order(tokens: Sequence[Token]) -> list[int]:
+    """The tokens' positions, in the order of the relation-centred tree's leaves."""
+    numbered = dependency_tree([token._replace(lemma=str(position)) for position, token in enumerate(tokens)])
+    return [int(leaf.removeprefix(WORD_MARK).partition(":")[0]) for leaf in numbered.leaves()]
+
+
+def spacy_tokens(words: Any) -> list[Token]:
     if len(words) and not words[0].doc.has_annotation("DEP"):
         raise ValueError("this spaCy document has no dependency parse; use a pipeline with a parser")
     kept = [word for word in words if not word.is_space]
     positions = {word.i: position for position, word in enumerate(kept)}
-    tokens = [
-        Token(
-            word.lemma_ or word.text,
-            word.tag_,
-            word.pos_,
-            -1 if word.head.i == word.i else positions.get(word.head.i, -1),
-            word.dep_.lower(),
-        )
-        for word in kept
+    heads = [-1 if word.head.i == word.i else positions.get(word.head.i, -1) for word in kept]
+    return [
+        Token(w.lemma_ or w.text, w.tag_, w.pos_, head, w.dep_.lower()) for w, head in zip(kept, heads, strict=True)
     ]
-    return dependency_tree(tokens, shape)
+
+
+def from_spacy(words: Any, shape: Shape = "relation") -> Tree:
+    """The dependency tree of a spaCy `Doc` or `Span`."""
+    return dependency_tree(spacy_tokens(words), shape)
 
 
 def conllu_trees(text: str, source: str, shape: Shape = "relation") -> Iterator[Tree]:

@@ -1,10 +1,11 @@
-"""Functions from a constituency tree to a simpler one."""
+"""Functions from a parse tree to a simpler one."""
 
 import re
 from collections.abc import Callable, Iterable
 from itertools import count
 from typing import NamedTuple
 
+from stk.trees.dependencies import TAG_MARK, WORD_MARK
 from stk.trees.tree import Tree
 
 NOUN_PHRASES = frozenset({"NP", "WHNP", "NX", "NML"})
@@ -60,12 +61,12 @@ def replace_leaves(tree: Tree, words: Iterable[str]) -> Tree:
 
 
 def lower_case(tree: Tree) -> Tree:
-    return replace_leaves(tree, map(str.lower, tree.leaves()))
+    return replace_leaves(tree, (word if word.startswith(WORD_MARK) else word.lower() for word in tree.leaves()))
 
 
 def drop_end_marks(tree: Tree) -> Tree:
     """Remove the marks that end sentences, which people often leave out."""
-    return rewrite(tree, lambda node: None if node.children and node.label == "." else node)
+    return rewrite(tree, lambda node: None if node.children and node.label.removeprefix(TAG_MARK) == "." else node)
 
 
 def replace_entities(tree: Tree, entities: Iterable[Entity]) -> Tree:

@@ -1,0 +1,5 @@
+import sys
+
+from stk.cli import main
+
+sys.exit(main())

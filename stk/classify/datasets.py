@@ -1,0 +1,133 @@
+"""Files of questions or trees with their labels, and the data to train on when the user gives none."""
+
+import io
+import queue
+import sys
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+from stk.io.network import is_offline
+from stk.io.records import UIUC_LABEL, Columns, Record, read_records
+from stk.io.text import StrPath, read_text
+from stk.resources import FOLDER
+from stk.trees.reading import looks_like_tree, record_tree, whole_file_trees
+
+DOWNLOAD_SECONDS = 8
+_UIUC = "UIUC questions (Li and Roth), NLTK's qc corpus"
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """`inputs` are all texts or all trees."""
+
+    name: str
+    inputs: list[Any]
+    labels: list[str]
+    has_trees: bool
+
+    def coarse(self) -> "Dataset":
+        """With each label cut at its first colon."""
+        return replace(self, labels=[label.partition(":")[0] for label in self.labels])
+
+    def at_level(self, level: str | None) -> "Dataset":
+        """ "coarse" or "fine". With neither, UIUC's labels are coarse and all others are kept as they are."""
+        is_coarse = level == "coarse" if level else all(map(UIUC_LABEL.fullmatch, self.labels))
+        return self.coarse() if is_coarse else self
+
+    def like(self, classes: Iterable[Any]) -> "Dataset":
+        """With labels as coarse as a model's `classes`."""
+        names = set(map(str, classes))
+        is_coarse = not any(":" in name for name in names) and not names.isdisjoint(self.coarse().labels)
+        return self.coarse() if is_coarse else self
+
+
+def file_records(path: StrPath, columns: Columns, encoding: str | None) -> Iterator[Record]:
+    """The rows of any file that stk reads. Each tree of a Penn or CoNLL-U file is a row."""
+    text = read_text(path, encoding)
+    if (trees := whole_file_trees(text, str(path))) is not None:
+        return (Record(n, tree, None, {"tree": tree}) for n, tree in enumerate(map(str, trees), 1))
+    return read_records(io.StringIO(text), str(path), columns)
+
+
+def holds_trees(records: list[Record]) -> bool:
+    """A majority decides, so that a broken tree is an error and a question in brackets is not."""
+    return sum(looks_like_tree(record.input) for record in records) > len(records) / 2
+
+
+def _dataset(records: list[Record], name: str) -> Dataset:
+    if not records:
+        raise ValueError(f"{name} has no examples; give a file with a label and a question on each line")
+    for record in records:
+        if record.label is None:
+            raise ValueError(
+                f"{name}, line {record.line}: there is no label; give every row one, in a column named label "
+                f"or chosen with --label-column (the columns here are {', '.join(record.fields)})"
+            )
+    has_trees = holds_trees(records)
+    inputs = [record_tree(record, name) if has_trees else record.input for record in records]
+    return Dataset(name, inputs, [str(record.label) for record in records], has_trees)
+
+
+def read_dataset(path: StrPath, columns: Columns | None = None, encoding: str | None = None) -> Dataset:
+    return _dataset(list(file_records(path, columns or Columns(), encoding)), str(path))
+
+
+def example_set() -> Dataset:
+    dataset = read_dataset(FOLDER / "examples" / "questions.tsv")
+    return replace(dataset, name="the embedded example set (model-labelled)")
+
+
+def _download_qc() -> None:
+    """NLTK's downloader has no time limit of its own, so it runs on a thread that can be left behind."""
+    import nltk
+
+    outcome: queue.Queue[Exception | None] = queue.Queue()
+
+    def download() -> None:
+        try:
+            nltk.download("qc", quiet=True, raise_on_error=True, print_error_to=io.StringIO())
+            outcome.put(None)
+        except Exception as error:
+            outcome.put(error)
+
+    threading.Thread(target=download, daemon=True).start()
+    try:
+        if error := outcome.get(timeout=DOWNLOAD_SECONDS):
+            raise LookupError(f"the download failed: {error}")
+    except queue.Empty:
+        raise LookupError(f"the download did not finish in {DOWNLOAD_SECONDS} s") from None
+
+
+def _read_qc() -> tuple[Dataset, Dataset]:
+    import nltk
+
+    def part(name: str) -> Dataset:
+        with nltk.data.find(f"corpora/qc/{name}.txt").open() as file:
+            lines = file.read().decode("cp1252").splitlines()
+        return _dataset(list(read_records(lines, "qc.label", Columns())), f"{_UIUC}, {name}")
+
+    return part("train"), part("test")
+
+
+def uiuc() -> tuple[Dataset, Dataset]:
+    """The training and test questions, downloaded on first use. A LookupError says why they cannot be had."""
+    try:
+        with suppress(LookupError):
+            return _read_qc()
+        if is_offline():
+            raise LookupError("it is not installed, and STK_OFFLINE forbids downloads")
+        _download_qc()
+        return _read_qc()
+    except (OSError, ValueError) as error:
+        raise LookupError(f"NLTK cannot read it: {error}") from None
+
+
+def default_data() -> tuple[Dataset, Dataset | None]:
+    try:
+        return uiuc()
+    except LookupError as error:
+        print(f"The UIUC corpus is not available ({error}). Using the embedded example set instead.", file=sys.stderr)
+        return example_set(), None

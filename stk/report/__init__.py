@@ -1,0 +1,1 @@
+"""Results for people and for programs: text, JSON and a web page."""
