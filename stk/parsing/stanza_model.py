@@ -16,9 +16,9 @@ def _pipeline(language: str) -> stanza.Pipeline:
     except FileNotFoundError:
         if is_offline():
             raise
-        common.download_resources_json(resources_url=common.DEFAULT_RESOURCES_URL)
+        common.download_resources_json()
         resources = common.load_resources_json()
-    offered = resources.get(resources.get(language, {}).get("alias", language), {})
+    offered = common.get_language_resources(resources, language) or {}
     if "constituency" not in offered:
         choices = ", ".join(code for code, models in resources.items() if "constituency" in models and code != "url")
         raise ValueError(f"stanza has no constituency model for {language!r}; choose from {choices}, or use spacy:NAME")

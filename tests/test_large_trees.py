@@ -1,0 +1,84 @@
+import _thread
+import argparse
+import ast
+import inspect
+import threading
+from decimal import Decimal
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from sklearn.base import clone
+from strategies import DEFAULT_KERNELS
+
+import stk
+from stk import Tree
+
+
+def chain(labels):
+    return Tree.from_postorder(["x", *labels], [0] + [1] * len(labels))
+
+
+def fan(words):
+    return Tree("S", [Tree("W", [str(word)]) for word in words])
+
+
+@pytest.mark.parametrize("kernel", DEFAULT_KERNELS, ids=repr)
+def test_a_chain_100_000_deep(kernel):
+    labels = [f"A{i}" for i in range(100_000)]
+    gram = kernel.gram([chain(labels), chain(labels), chain(labels[50:])])
+    assert gram[0, 1] == pytest.approx(1, rel=1e-10)
+    assert 0 <= gram[0, 2] < 1 + 1e-10
+
+
+def test_a_deep_chain_of_one_label_against_a_short_one():
+    # (A x) gives 1; at lam = 1 a pair of inner nodes gives the smaller height, less 1 unless the heights are equal.
+    value = stk.SubsetTreeKernel(lam=1, normalize=False).paired([chain("A" * 3)], [chain("A" * 20_000)])
+    assert value[0] == 1 + (2 + 19_998 * 1) + (1 + 3 + 19_997 * 2)
+
+
+def test_normalised_values_are_right_past_the_range_of_a_double():
+    first, second, small = fan(range(2000)), fan([*range(1997), "a", "b", "c"]), fan([1])
+    own = 2**2000 + 2000
+    gram = stk.SubsetTreeKernel(lam=1).gram([first, small, second])
+    assert gram[0, 2] == gram[2, 0] == pytest.approx((2**1997 + 1997) / own, rel=1e-12)
+    assert gram[1, 0] == pytest.approx(float(1 / (Decimal(own) * 3).sqrt()), rel=1e-12, abs=0)
+
+
+def test_normalised_values_are_right_below_the_range_of_a_double():
+    kernel = stk.SemanticTreeKernel(0.1, 0.1, sigma=0, leaves=False, features=())
+    labels = [f"A{i}" for i in range(600)]
+    # Every node weighs 0.1 ** 600, and a second root pushes the other tree one level down.
+    value = kernel.gram([chain(labels)], [chain([*labels, "top"])])[0, 0]
+    assert value == pytest.approx((600 / 601) ** 0.5, rel=1e-10)
+
+
+def test_only_raw_values_that_overflow_are_refused():
+    kernel, huge = stk.SubsetTreeKernel(lam=1, normalize=False), fan(range(2000))
+    assert kernel.gram([huge], [fan([1])])[0, 0] == 1
+    for call in (kernel.gram, kernel.diag, lambda trees: kernel.gram(trees, list(trees))):
+        with pytest.raises(OverflowError, match=r"tree 1 .* lower lam"):
+            call([fan([1]), huge])
+
+
+@pytest.mark.parametrize("kernel", DEFAULT_KERNELS, ids=repr)
+def test_wide_nodes_and_whole_modules(kernel):
+    module = ast.parse(inspect.getsource(argparse))
+    shorter = ast.Module(module.body[:-1], [])
+    trees = [stk.as_tree(module), stk.as_tree(shorter), fan(range(2000)), fan(range(1, 2001))]
+    gram = clone(kernel).set_params(lam=1).gram(trees)
+    assert np.isfinite(gram).all()
+    assert gram.min() >= 0 and gram.max() <= 1 + 1e-9
+    assert_allclose(clone(kernel).set_params(lam=1).gram(trees[2:], trees), gram[2:], rtol=1e-10)
+
+
+@pytest.mark.parametrize("n_jobs", [1, 2])
+def test_ctrl_c_stops_the_loop(n_jobs):
+    hours_of_work = [chain("A" * 2_000_000)] * 2
+    threads = threading.active_count()
+    timer = threading.Timer(0.7, _thread.interrupt_main)
+    timer.start()
+    with pytest.raises(KeyboardInterrupt):
+        stk.SubsetTreeKernel(n_jobs=n_jobs).gram(hours_of_work)
+    timer.join()
+    assert threading.active_count() <= threads
