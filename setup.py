@@ -5,7 +5,14 @@ import os
 from Cython.Build import cythonize
 from setuptools import Extension, setup
 
-MODULES = ["stk._kernel", "stk.trees._brackets", "stk.trees._forest", "stk.trees._table", "stk.trees._tile"]
+MODULES = [
+    "stk._kernel",
+    "stk.lexicon._words",
+    "stk.trees._brackets",
+    "stk.trees._forest",
+    "stk.trees._table",
+    "stk.trees._tile",
+]
 FLAGS = [] if os.name == "nt" else ["-O3", "-funroll-loops", "-g0"]
 
 setup(

@@ -13,7 +13,7 @@ from libc.stdint cimport int64_t
 from libc.string cimport memset
 from libcpp.vector cimport vector
 
-from stk.trees._forest cimport BY_LABEL, INNER, LEAF, Forest, Node
+from stk.trees._forest cimport BY_LABEL, INNER, LEAF, PRETERMINAL, Forest, Node
 from stk.trees._table cimport Span, Table, mix
 from stk.trees._tile cimport FEW_BLOCKS, LANES, Group, Occurrence, Tile, parent_key
 from stk.trees._wide cimport Wide, as_double, balanced, lifted, like, number, plus, power, times
@@ -24,7 +24,7 @@ cdef enum:
     LEVELS = 32  # a child that is not the largest has under half of its parent's nodes
     BAND = 128  # rows that are mirrored together
     STRIP = 8
-    SIMILAR_KEPT = 1 << 19
+    SIMILAR_KEPT = 1 << 18
     WORK_BETWEEN_POLLS = 1 << 23
 
 
@@ -40,7 +40,13 @@ cdef struct Match:
 
 cdef struct Similar:
     int group
+    int slot  # this and the occurrences are copies of the group's, to keep the reading in one place
+    int first_occurrence
+    int occurrences
+    int first_total
     double similarity
+    double value  # D, in the subset-tree family
+    double share  # what the pair adds to the sum there: D, and the leaves under pre-terminals
 
 
 cdef struct Reach:  # how much of a group lies in the columns that count
@@ -96,6 +102,7 @@ cdef class Loop:
 
     # The groups that each word resembles in this tile, kept because words recur from row to row.
     cdef Table words_seen
+    cdef int listed_groups  # below the diagonal, later groups are not needed yet; -1 when the lists are stale
     cdef vector[int] similar_start
     cdef vector[Similar] similar
 
@@ -133,7 +140,7 @@ cdef class Loop:
         with nogil:
             for tree in range(begin, end):
                 self.tile.index(tree, 1)
-                self.forget_words()
+                self.listed_groups = -1
                 self.rewind()
                 if wide:
                     out[tree] = compare(self, <Wide*>NULL, tree)[0]
@@ -151,17 +158,12 @@ cdef class Loop:
         self.shares = NULL
 
     cdef begin(self, Forest rows, Tile tile, cancelled):
-        if rows is not self.rows or tile is not self.tile:
-            self.forget_words()
+        if rows is not self.rows or tile is not self.tile or rows is tile.forest:
+            self.listed_groups = -1
         self.rows, self.tile, self.cancelled = rows, tile, cancelled
         self.rewind()
         while rows.grouping == BY_LABEL and self.lam_powers.size() <= <size_t>rows.widest:
             self.lam_powers.push_back(power(self.lam, self.lam_powers.size()))
-
-    cdef int forget_words(self) except -1 nogil:
-        self.similar.clear()
-        self.similar_start.assign(1, 0)
-        return self.words_seen.clear(0)
 
     cdef int rewind(self) except -1 nogil:
         self.reach.clear()
@@ -240,7 +242,7 @@ cdef Vector* evaluate(Loop loop, number* kind, int top, Level* level) except NUL
     cdef Vector* own = &level.first
     cdef Vector* largest = &level.second
     cdef Vector* child
-    cdef bint partial = loop.rows.grouping == BY_LABEL
+    cdef bint partial = loop.rows.grouping == BY_LABEL, is_similar_word
     cdef int at = top, child_at, position
     reserve(&own.memory, loop.tile.slots + 1, kind)
     reserve(&largest.memory, loop.tile.slots + 1, kind)
@@ -249,17 +251,17 @@ cdef Vector* evaluate(Loop loop, number* kind, int top, Level* level) except NUL
 
     while True:
         node = nodes + at
-        find_matches(loop, node, &own.matches)
-        if node.parent < 0 and node.arity == 1 and node.role == INNER and not partial:
-            add_unary_root(loop, kind, own, largest)
-            release(loop, kind, largest)
-            if loop.shares:
-                take_share(loop, kind, at)
-            return own
-        if partial:
-            start_partial(loop, kind, node, own, level)
+        is_similar_word = node.term >= 0 and not partial
+        if is_similar_word:
+            add_similar_words(loop, kind, node, own)
         else:
-            start_production(loop, kind, node, own)
+            find_matches(loop, node, &own.matches)
+            if node.parent < 0 and node.arity == 1 and node.role == INNER and not partial:
+                add_unary_root(loop, kind, own, largest)
+            elif partial:
+                start_partial(loop, kind, node, own, level)
+            else:
+                start_production(loop, kind, node, own)
         for position in range(node.arity):
             child_at = loop.rows.children[node.first_child + position]
             child = largest if child_at == node.largest_child else evaluate(loop, kind, child_at, level + 1)
@@ -268,7 +270,8 @@ cdef Vector* evaluate(Loop loop, number* kind, int top, Level* level) except NUL
             elif node.role == INNER and own.matches.size():
                 fold_production(loop, kind, own, child, position, node.arity, nodes[child_at].role == LEAF)
             release(loop, kind, child)
-        add_to_row(loop, kind, node, own)
+        if not is_similar_word:
+            add_to_row(loop, kind, node, own)
         if loop.shares:
             take_share(loop, kind, at)
         if loop.work > WORK_BETWEEN_POLLS:
@@ -277,66 +280,6 @@ cdef Vector* evaluate(Loop loop, number* kind, int top, Level* level) except NUL
             return own
         own, largest = largest, own
         at = node.parent
-
-
-cdef inline int find_matches(Loop loop, const Node* node, vector[Match]* matches) except -1 nogil:
-    cdef int found, i
-    loop.work += 16
-    if node.term < 0:
-        found = loop.tile.group_numbers.find(node.key)
-        return 0 if found < 0 else add_match(loop, found, 1, matches)
-    if loop.similar.size() > SIMILAR_KEPT:
-        loop.forget_words()
-    found = loop.words_seen.add(node.key)
-    if <size_t>found + 1 == loop.similar_start.size():
-        find_similar(loop, node)
-    for i in range(loop.similar_start[found], loop.similar_start[found + 1]):
-        if loop.similar[i].group < loop.groups:
-            add_match(loop, loop.similar[i].group, loop.similar[i].similarity, matches)
-    return 0
-
-
-cdef int find_similar(Loop loop, const Node* node) except -1 nogil:
-    cdef double* similarity = loop.similarity.data()
-    cdef size_t i, first = loop.similar.size()
-    cdef int64_t probe
-    cdef int group
-    cdef Span holders
-    for probe in range(loop.rows.probe_start[node.term], loop.rows.probe_start[node.term + 1]):
-        holders = loop.tile.holders.find(mix(node.scope, loop.rows.probes[probe]))
-        while holders.begin != holders.end:
-            group = holders.begin[0]
-            if similarity[group] == 0:
-                loop.similar.push_back(Similar(group, 0))
-            similarity[group] = max(similarity[group], loop.rows.probe_weights[probe])
-            holders.begin += 1
-    for i in range(first, loop.similar.size()):
-        group = loop.similar[i].group
-        loop.similar[i].similarity, similarity[group] = similarity[group], 0
-    loop.similar_start.push_back(loop.similar.size())
-    return 0
-
-
-cdef inline int add_match(Loop loop, int number, double similarity, vector[Match]* matches) except -1 nogil:
-    cdef const Group* group = &loop.tile.groups[number]
-    cdef Reach* reach = &loop.reach[number]
-    cdef int blocks = group.blocks, occurrences = group.occurrences
-    if loop.columns < loop.tile.trees:
-        if number >= loop.groups:
-            return 0
-        if group.last_tree >= loop.columns:  # the columns only grow from row to row, so go on from the last time
-            while reach.blocks < blocks and loop.tile.block_first_tree[group.first_block + reach.blocks] < loop.columns:
-                reach.blocks += 1
-            while loop.tile.occurrences[group.first_occurrence + reach.occurrences].tree < loop.columns:
-                reach.occurrences += 1
-            blocks, occurrences = reach.blocks, reach.occurrences
-    matches.push_back(
-        Match(
-            number, group.first_block, group.first_block + blocks, group.first_occurrence, occurrences,
-            group.first_total, similarity,
-        )
-    )
-    return 0
 
 
 cdef inline void release(Loop loop, number* kind, Vector* vector) noexcept nogil:
@@ -361,6 +304,14 @@ cdef inline number weight_of(Loop loop, number* kind, const Occurrence* occurren
         return times(loop.tile.forest.decay[loop.tile.repeats[k].depth], balanced(loop.tile.repeats[k].count, 0))
 
 
+cdef inline bint added_as_whole_row(Loop loop, int first_total, number weight) except -1 nogil:
+    if number is double:
+        if first_total >= 0:
+            loop.whole_rows.push_back(WholeRow(&loop.tile.totals[first_total], weight))
+            return True
+    return False
+
+
 cdef inline int add_to_row(Loop loop, number* kind, const Node* node, Vector* own) except -1 nogil:
     cdef double share = loop.leaf if node.role == LEAF else 1
     if share == 0:
@@ -375,11 +326,8 @@ cdef inline int add_to_row(Loop loop, number* kind, const Node* node, Vector* ow
     for i in range(own.matches.size()):
         match = &own.matches[i]
         loop.work += match.occurrences
-        if number is double:
-            if match.first_total >= 0:
-                weight = scale * values[match.begin * loop.tile.lanes]
-                loop.whole_rows.push_back(WholeRow(&loop.tile.totals[match.first_total], weight))
-                continue
+        if added_as_whole_row(loop, match.first_total, times(scale, values[match.begin * loop.tile.lanes])):
+            continue
         for k in range(match.first_occurrence, match.first_occurrence + match.occurrences):
             tree = occurrences[k].tree
             weight = times(scale, weight_of(loop, kind, occurrences, k))
@@ -413,165 +361,6 @@ cdef void add_whole_rows(Loop loop) noexcept nogil:
     loop.whole_rows.clear()
 
 
-# Subset trees and their relatives: nodes match by production, child by child.
-
-cdef inline void start_production(Loop loop, number* kind, const Node* node, Vector* own) noexcept nogil:
-    cdef number* values = <number*>own.memory.data()
-    cdef number word = lifted(kind, 1 if node.role == INNER else loop.word), value
-    cdef number equal = times(word, lifted(kind, 1 if node.role == LEAF else loop.lam))
-    cdef size_t i
-    cdef int k
-    for i in range(own.matches.size()):
-        value = times(equal, lifted(kind, own.matches[i].similarity))
-        values[own.matches[i].begin] = value
-        for k in range(own.matches[i].begin + 1, own.matches[i].end):
-            values[k] = value
-
-
-cdef inline void fold_production(
-    Loop loop, number* kind, Vector* own, Vector* child, int position, Py_ssize_t arity, bint is_leaf
-) noexcept nogil:
-    cdef const Match* match = &own.matches[0]
-    cdef number* values = <number*>own.memory.data() + match.begin
-    cdef const number* below = <number*>child.memory.data()
-    cdef const int* slots = &loop.tile.child_slots[loop.tile.child_start[match.begin] + position]
-    cdef number sigma = lifted(kind, 0 if is_leaf else loop.sigma)
-    cdef Py_ssize_t k, begin = match.begin, count = match.end - match.begin
-    cdef Span parents
-    cdef size_t i
-    loop.work += count
-    if is_leaf or loop.sigma < 1e-3 or not worth_looking_up(match, child):
-        for k in range(count):
-            values[k] = times(values[k], plus(sigma, below[slots[k * arity]]))
-        return
-    cdef number one = lifted(kind, 1), inverse = lifted(kind, 1 / loop.sigma)
-    if loop.sigma != 1:  # the factor where this child matches nothing
-        for k in range(count):
-            values[k] = times(values[k], sigma)
-    for i in range(child.matches.size()):
-        parents = loop.tile.parents.find(parent_key(match.group, position, child.matches[i].group))
-        while parents.begin != parents.end:
-            k = parents.begin[0] - begin
-            if k >= count:
-                break
-            values[k] = times(values[k], plus(one, times(inverse, below[slots[k * arity]])))
-            parents.begin += 1
-
-
-cdef inline void add_unary_root(Loop loop, number* kind, Vector* own, Vector* child) noexcept nogil:
-    """No parent needs this vector, so its values go straight to the row. Nearly all Penn trees match here."""
-    if own.matches.empty():
-        return
-    cdef Match match = own.matches[0]
-    cdef const Occurrence* occurrences = loop.tile.occurrences.data()
-    cdef const int* slots = &loop.tile.child_slots[loop.tile.child_start[match.begin]]
-    cdef const number* below = <number*>child.memory.data()
-    cdef number* row = <number*>loop.row.data()
-    cdef number lam = lifted(kind, loop.lam), sigma = lifted(kind, loop.sigma), value
-    cdef int k
-    for k in range(match.first_occurrence, match.first_occurrence + match.occurrences):
-        value = times(lam, plus(sigma, below[slots[occurrences[k].slot - match.begin]]))
-        row[occurrences[k].tree] = plus(row[occurrences[k].tree], times(weight_of(loop, kind, occurrences, k), value))
-    own.matches.clear()
-
-
-cdef inline bint worth_looking_up(const Match* match, Vector* child) noexcept nogil:
-    """Whether to find the blocks that hold the child's matches, rather than go through all of them."""
-    return <size_t>(match.end - match.begin) >= FEW_BLOCKS * child.matches.size()
-
-
-# Partial trees: nodes match by label, through every common subsequence of their children.
-
-cdef inline int start_partial(Loop loop, number* kind, const Node* node, Vector* own, Level* level) except -1 nogil:
-    cdef number* values = <number*>own.memory.data()
-    cdef number lam = lifted(kind, loop.lam), alone
-    cdef Match* match
-    cdef size_t i
-    cdef int k, block
-    reserve(&level.sequences, loop.tile.child_slots.size(), kind)
-    if level.folded.size() < loop.tile.block_first_tree.size():
-        level.folded.resize(loop.tile.block_first_tree.size())
-    for i in range(own.matches.size()):
-        match = &own.matches[i]
-        alone = times(times(lam, lam), lifted(kind, loop.mu * match.similarity))
-        for k in range(match.begin * LANES, match.end * LANES):
-            values[k] = alone
-        if node.arity:
-            memset(&level.folded[match.begin], 0, (match.end - match.begin) * sizeof(int))
-            continue
-        for block in range(match.begin, match.end):
-            if loop.tile.child_start[block] == loop.tile.child_start[block + 1]:
-                for k in range(block * LANES, (block + 1) * LANES):
-                    values[k] = times(alone, lifted(kind, loop.word))
-    return 0
-
-
-cdef inline void fold_partial(
-    Loop loop, number* kind, Vector* own, Vector* child, int position, bint is_last, Level* level
-) noexcept nogil:
-    """Take the recurrence one row further in the blocks that have a match for this child."""
-    cdef number* values = <number*>own.memory.data()
-    cdef const number* below = <number*>child.memory.data()
-    cdef number scale
-    cdef const Match* match
-    cdef Span blocks
-    cdef size_t i, j
-    cdef int block
-    for i in range(own.matches.size() if child.matches.size() else 0):
-        match = &own.matches[i]
-        scale = lifted(kind, loop.mu * match.similarity)
-        loop.work += loop.tile.child_start[match.end] - loop.tile.child_start[match.begin]
-        if not worth_looking_up(match, child):
-            for block in range(match.begin, match.end):
-                advance(loop, values, below, scale, block, position, is_last, level)
-            continue
-        for j in range(child.matches.size()):
-            blocks = loop.tile.parents.find(parent_key(match.group, 0, child.matches[j].group))
-            while blocks.begin != blocks.end and blocks.begin[0] < match.end:
-                if level.folded[blocks.begin[0]] <= position:
-                    advance(loop, values, below, scale, blocks.begin[0], position, is_last, level)
-                blocks.begin += 1
-
-
-cdef inline void advance(
-    Loop loop, number* values, const number* below, number scale, int block, int position, bint is_last, Level* level
-) noexcept nogil:
-    """S = D * (1 + P[i-1][j-1]),  R = S + lam * R[j-1],  P = R + lam * P[i-1], for each lane.
-
-    Nothing reads the last row or the last column of P, and its row before the first is zero.
-    """
-    cdef int first = loop.tile.child_start[block], count = loop.tile.child_start[block + 1] - first, lane
-    cdef int seen = level.folded[block]
-    cdef const int* slots = loop.tile.child_slots.data() + first
-    cdef const int* end = slots + count
-    cdef number* p = <number*>level.sequences.data() + first
-    cdef number lam = lifted(values, loop.lam), skipped, above
-    cdef number s[LANES]
-    cdef number r[LANES]
-    cdef number total[LANES]
-    if count == 0:
-        return
-    level.folded[block] = position + 1
-    skipped = like(values, loop.lam_powers[position - seen])  # row children with no match only decay P
-    for lane in range(LANES):
-        total[lane] = r[lane] = s[lane] = below[slots[lane]]
-    slots += LANES
-    while slots != end:
-        for lane in range(LANES):
-            s[lane] = below[slots[lane]]
-        if seen:
-            for lane in range(LANES):
-                above = times(skipped, p[lane])
-                s[lane] = plus(s[lane], times(s[lane], above))
-                if not is_last:
-                    p[lane] = plus(r[lane], times(lam, above))
-        elif not is_last:
-            for lane in range(LANES):
-                p[lane] = r[lane]
-        for lane in range(LANES):
-            total[lane] = plus(total[lane], s[lane])
-            r[lane] = plus(s[lane], times(lam, r[lane]))
-        slots += LANES
-        p += LANES
-    for lane in range(LANES):
-        values[block * LANES + lane] = plus(values[block * LANES + lane], times(scale, total[lane]))
+include "_matching.pxi"
+include "_subset_trees.pxi"
+include "_partial_trees.pxi"

@@ -48,7 +48,18 @@ def test_accuracy_and_calibration_on_unseen_questions(classifier, questions):
 
 
 def test_odd_texts_get_one_prediction_each(classifier):
-    texts = ["", " ", "?!", "https://example.org/a?b=c", "😀", "Who\xa0is it", "\x00\ud800", "word " * 2000, "how", "what"]
+    texts = [
+        "",
+        " ",
+        "?!",
+        "https://example.org/a?b=c",
+        "😀",
+        "Who\xa0is it",
+        "\x00\ud800",
+        "word " * 2000,
+        "how",
+        "what",
+    ]
     decisions = classifier.decision_function(texts)
     assert decisions.shape == (len(texts), 6) and np.isfinite(decisions).all()
     assert_allclose(classifier.decision_function(texts[5:6])[0], decisions[5], atol=1e-9)
@@ -70,7 +81,9 @@ def test_labels_are_whatever_the_user_passes_and_may_be_rare(questions):
 def test_scikit_learn_contracts(classifier, questions):
     texts, labels = questions
     assert cross_val_score(clone(classifier), texts[:200], labels[:200], cv=2).min() > 0.6
-    assert_allclose(pickle.loads(pickle.dumps(classifier)).predict_proba(texts[:5]), classifier.predict_proba(texts[:5]))
+    assert_allclose(
+        pickle.loads(pickle.dumps(classifier)).predict_proba(texts[:5]), classifier.predict_proba(texts[:5])
+    )
     assert not hasattr(stk.TreeKernelSVC(), "predict_proba")
     with pytest.raises(NotFittedError):
         clone(classifier).predict(texts[:1])

@@ -49,7 +49,7 @@ def test_the_main_job_from_its_installed_command(tmp_path):
 def test_train_then_evaluate(run, questions):
     rows = list(zip(*questions, strict=True))
     train = write_csv("train.csv", ("text", "label"), *rows[:300])
-    test = write_csv("test.csv", ("text", "label"), *rows[300:399], ("<script>alert(1)</script> who?", "<b>NEW"))
+    test = write_csv("test.csv", ("text", "label"), *rows[300:399], ("Who wrote <script>alert(1)</script>?", "<b>NEW"))
     trained = json.loads(run("train", train, "--test", test, "--out", "m.stk", "--json", "--kappa", "0.3"))
     scored = json.loads(run("evaluate", "m.stk", test, "--json", "--report", "r.html"))
     assert trained["accuracy"] == scored["accuracy"] > 0.75 and scored["parameters"]["kappa"] == 0.3
@@ -92,7 +92,9 @@ def test_predict_keeps_other_columns_and_text_stays_text(run, model):
 
 def test_a_new_process_answers_each_line_as_it_comes(model, classifier, questions, tmp_path):
     command = [sys.executable, "-m", "stk", "predict", model, "--json"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8", cwd=tmp_path) as process:
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8", cwd=tmp_path
+    ) as process:
         for text in questions[0][600:603]:
             print(text, file=process.stdin, flush=True)
             answer = json.loads(process.stdout.readline())
@@ -105,7 +107,9 @@ def test_explain(run, model):
     why = json.loads(run("explain", model, "Who wrote Emma?", "--json"))
     parts = why["intercept"] + sum(node["contribution"] for node in why["nodes"]) + sum(why["kernels"].values())
     assert why["label"] == "HUM" and parts == pytest.approx(why["decision"])
-    assert re.search(r"for LOC: -.*WP who.*fragments.*weighed most", run("explain", model, "Who wrote Emma?", "--label", "LOC"), re.S)
+    assert re.search(
+        r"for LOC: -.*WP who.*fragments.*weighed most", run("explain", model, "Who wrote Emma?", "--label", "LOC"), re.S
+    )
 
 
 def test_gram(run, parsed, questions):

@@ -20,10 +20,11 @@ def nltk_server(tmp_path, monkeypatch):
     with zipfile.ZipFile(package, "w") as archive:
         archive.writestr("qc/train.txt", "HUM:ind Who runs the café ?\nLOC:city Where is it ?\n".encode("cp1252"))
         archive.writestr("qc/test.txt", "HUM:ind Who is it ?\n")
+        unzipped = sum(member.file_size for member in archive.infolist())
     content = package.read_bytes()
     (tmp_path / "index.xml").write_text(
         f'<nltk_data><packages><package id="qc" name="qc" subdir="corpora" unzip="1" url="{package.as_uri()}" '
-        f'size="{len(content)}" unzipped_size="70" checksum="{hashlib.md5(content).hexdigest()}" '
+        f'size="{len(content)}" unzipped_size="{unzipped}" checksum="{hashlib.md5(content).hexdigest()}" '
         f'sha256_checksum="{hashlib.sha256(content).hexdigest()}"/></packages><collections/></nltk_data>'
     )
     downloader = nltk.downloader.Downloader((tmp_path / "index.xml").as_uri(), os.fspath(tmp_path / "home"))

@@ -47,7 +47,9 @@ def test_a_model_carries_its_word_lists_and_vectors(questions, tmp_path):
 def test_models_of_every_released_format_still_predict_the_same(name):
     """These files must never be made again: they stand for those that users have saved."""
     expected = json.loads((FIXTURES / f"{name}.json").read_text())
-    assert_allclose(stk.load(FIXTURES / f"{name}.stk").decision_function(expected["inputs"]), expected["decisions"], atol=1e-5)
+    assert_allclose(
+        stk.load(FIXTURES / f"{name}.stk").decision_function(expected["inputs"]), expected["decisions"], atol=1e-5
+    )
 
 
 def members(path):

@@ -45,7 +45,7 @@ def test_careless_typing_mostly_gives_the_same_phrases(questions):
 def test_no_character_is_lost_and_the_tree_reads_back(text):
     (tree,) = stk.Parser().parse([text])
     assert stk.Tree.from_string(str(tree)) == tree
-    assert "".join(tree.leaves()) == (text.replace(" ", "").replace("-LRB-", "(") or "ROOT")
+    assert "".join(tree.leaves()) == (text.replace(" ", "") or "ROOT")
 
 
 def test_the_cache_is_keyed_by_text_and_model(tmp_path, monkeypatch):
@@ -109,7 +109,7 @@ def test_another_language_gets_no_english_knowledge_and_no_other_parser(german_p
     texts, labels = ["Wer ist Anna", "Wer war Bach", "Wo liegt Bonn", "Wo ist Rom"], ["H", "H", "L", "L"]
     stk.QuestionClassifier(parser=german_pipeline).fit(texts, labels).save(tmp_path / "m.stk")
     model = stk.load(tmp_path / "m.stk")
-    assert model.features == ("ne", "ngrams") and model.kernel_.features == ()
+    assert model.features == ("ne", "ngrams") and not model.kernel_.features
     assert model.predict(["Wo liegt Ulm"]).tolist() == ["L"]
     with pytest.raises(ValueError, match="cannot read those of 'bundled'"):
         model.set_params(parser="bundled").predict(texts)
@@ -168,7 +168,9 @@ def test_stanza_models_are_downloaded_once_and_never_offline(tmp_path):
     settings = {"URL": url, "VERSION": "0", "DIR": str(tmp_path / "home")}
     environment = os.environ | {f"STANZA_RESOURCES_{name}": value for name, value in settings.items()}
     try:
-        done = subprocess.run([sys.executable, "-c", STANZA_SCRIPT], env=environment, capture_output=True, text=True, cwd=tmp_path)
+        done = subprocess.run(
+            [sys.executable, "-c", STANZA_SCRIPT], env=environment, capture_output=True, text=True, cwd=tmp_path
+        )
     finally:
         server.shutdown()
         server.server_close()

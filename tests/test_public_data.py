@@ -79,5 +79,7 @@ def test_treebanks(data):
 
 def test_the_papers_system_by_cross_validation(data):
     questions = read_dataset(data / "uiuc/train_5500.label").coarse()
-    result = stk.QuestionClassifier(("classes", "wordnet", "ne")).fit_cross_validated(questions.inputs, questions.labels)
+    result = stk.QuestionClassifier(("classes", "wordnet", "ne")).fit_cross_validated(
+        questions.inputs, questions.labels
+    )
     assert (result.predicted == questions.labels).mean() > 0.91

@@ -118,11 +118,15 @@ def test_arithmetic():
 def test_each_part_reads_its_own_column(form):
     vectors = np.random.RandomState(0).normal(size=(len(X), 3))
     rows = [{"tree": tree, "vector": vector} for tree, vector in zip(X, vectors, strict=True)]
-    examples = {"tuples": [tuple(row.values()) for row in rows], "dictionaries": rows, "frame": pd.DataFrame(rows)}[form]
+    examples = {"tuples": [tuple(row.values()) for row in rows], "dictionaries": rows, "frame": pd.DataFrame(rows)}[
+        form
+    ]
     tree, vector = (0, 1) if form == "tuples" else ("tree", "vector")
     numeric = stk.VectorKernel("rbf", gamma=0.3) * RBF(2.0) + linear_kernel
     kernel = SUBSET.on(tree) * Column(RBF(), vector) + numeric.on(vector)
-    expected = SUBSET.gram(X) * RBF()(vectors) + rbf_kernel(vectors, gamma=0.3) * RBF(2.0)(vectors) + vectors @ vectors.T
+    expected = (
+        SUBSET.gram(X) * RBF()(vectors) + rbf_kernel(vectors, gamma=0.3) * RBF(2.0)(vectors) + vectors @ vectors.T
+    )
     check_every_call(kernel, examples, expected)
     for model in (SVC(kernel=SUBSET.on(tree)), stk.TreeKernelSVC(SUBSET.on(tree) + 0.01 * numeric.on(vector))):
         assert cross_val_score(model, examples, y, cv=2, error_score="raise").tolist() == [1, 1]

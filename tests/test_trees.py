@@ -12,7 +12,9 @@ import stk
 from stk import Tree
 from stk.trees.rewrites import Entity, keep_heads, replace_entities, strip_annotations
 
-labels = st.text(max_size=4) | st.lists(st.sampled_from(["-", "LRB", "RRB", "U", "0020", "(", ")", " ", "\\"])).map("".join)
+labels = st.text(max_size=4) | st.lists(st.sampled_from(["-", "LRB", "RRB", "U", "0020", "(", ")", " ", "\\"])).map(
+    "".join
+)
 any_trees = st.recursive(labels.map(Tree), lambda below: st.builds(Tree, labels, st.lists(below, max_size=3)))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import sklearn
@@ -69,7 +70,7 @@ class Learner:
                 svc.fit(gram, is_member, self.weights[chosen])
             coefficients[svc.support_, code], intercepts[code] = svc.dual_coef_[0], svc.intercept_[0]
 
-        run_all(fit_one, range(classes) if classes > 2 else [1], self.threads)
+        run_all([partial(fit_one, code) for code in (range(classes) if classes > 2 else [1])], self.threads)
         if classes == 2:
             coefficients[:, 0], intercepts[0] = -coefficients[:, 1], -intercepts[1]
         is_used = coefficients.any(axis=1)

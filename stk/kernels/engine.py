@@ -5,16 +5,16 @@ double's range are then computed again in `Wide` numbers.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from stk._kernel import Loop
-from stk.kernels.threads import Cancelled, run_all
+from stk.kernels.threads import Cancelled, Job, run_all
 from stk.lexicon.similarity import Lexicon
 from stk.lexicon.tags import Term, tag_kind
 from stk.trees._forest import Forest, Grouping
@@ -23,7 +23,7 @@ from stk.trees.tree import Tree
 
 WIDE = np.dtype([("fraction", np.float64), ("exponent", np.int64)])
 TILE_NODES = 131_072  # smaller tiles repeat the work on each row; larger ones fall out of the cache
-TASK_NODES = 8_192
+TASK_NODES = 6_144
 _PAIRS_WORTH_A_THREAD = 20_000_000  # of nodes
 _SAFE_VALUE = 1e150
 
@@ -47,20 +47,29 @@ def _runs(forest: Forest, nodes: int) -> list[tuple[int, int]]:
     return list(pairwise(np.unique(cuts).tolist()))
 
 
+def _tile(forest: Forest, run: tuple[int, int], _: Cancelled) -> Tile:
+    return Tile.of(forest, *run)
+
+
 def _is_extreme(values: np.ndarray) -> np.ndarray:
     return ~((values["exponent"] == 0) & (values["fraction"] > 1 / _SAFE_VALUE) & (values["fraction"] < _SAFE_VALUE))
 
 
-@dataclass
-class Corpus:
-    """Trees that are ready to be rows or columns."""
+def _as_doubles(fractions: np.ndarray, exponents: np.ndarray) -> np.ndarray:
+    with np.errstate(over="ignore"):
+        return np.ldexp(fractions, exponents.clip(-4096, 4096).astype(np.intc))
+
+
+class Corpus(NamedTuple):
+    """Trees that are ready to be rows and, if they have tiles, columns."""
 
     trees: list[Tree]
     forest: Forest
-    scales: np.ndarray  # what normalises each tree
+    tiles: list[Tile]
+    own: np.ndarray  # each tree's raw value with itself
+    scales: np.ndarray  # what normalises it
     extreme: np.ndarray  # positions of the trees that need wide numbers
     null: np.ndarray  # positions of the trees that have no fragment
-    tiles: list[Tile] | None = None
 
 
 @dataclass
@@ -75,78 +84,68 @@ class Engine:
     lexicon: Lexicon | None = None
     _idle_loops: list[Loop] = field(default_factory=list)
 
-    @contextmanager
-    def _loop(self) -> Iterator[Loop]:
-        try:
-            loop = self._idle_loops.pop()
-        except IndexError:
-            loop = Loop(*self.constants)
-        yield loop
-        self._idle_loops.append(loop)  # not after an exception, which leaves its memory dirty
-
     def _forest(self, trees: list[Tree], others: Sequence[Term] = (), every_node: bool = False) -> Forest:
-        leaves = every_node or self.constants.leaf > 0
-        forest = Forest(trees, self.grouping, leaves, self.depth_decay, self.lexicon and tag_kind)
+        leaves, word_class = self.constants.leaf > 0, tag_kind if self.lexicon else None
+        forest = Forest(trees, self.grouping, leaves, self.depth_decay, word_class, every_node)
         if self.lexicon:
             forest.relate(*self.lexicon.relations(forest.terms, others))
         return forest
 
-    def _pairs(self, rows: Forest, columns: Forest, wide: bool) -> np.ndarray:
+    def _job(self, method: Callable[..., None], *arguments: Any) -> Job[None]:
+        def job(cancelled: Cancelled) -> None:
+            try:
+                loop = self._idle_loops.pop()
+            except IndexError:
+                loop = Loop(*self.constants)
+            method(loop, *arguments, cancelled)
+            self._idle_loops.append(loop)  # not after an exception, which leaves its memory dirty
+
+        return job
+
+    def _pairs(self, rows: Forest, columns: Forest, wide: bool, index: bool = False) -> tuple[np.ndarray, list[Tile]]:
+        """Raw values of the trees at equal positions. Meanwhile other threads can index the columns."""
         out = np.empty(len(rows), WIDE)
+        tiles = [partial(_tile, columns, run) for run in _runs(columns, TILE_NODES)] if index else []
+        pairs = [self._job(Loop.pairs, rows, columns, *run, out, wide) for run in _runs(rows, TASK_NODES)]
+        results: list[Any] = run_all([*tiles, *pairs], self.threads if len(pairs) > 1 else 1)
+        return out, results[: len(tiles)]
 
-        def work(run: tuple[int, int], cancelled: Cancelled) -> None:
-            with self._loop() as loop:
-                loop.pairs(rows, columns, *run, out, wide, cancelled)
-
-        run_all(work, _runs(rows, TASK_NODES), self.threads)
-        return out
-
-    def prepare(self, trees: list[Tree], columns: Corpus | None = None) -> Corpus:
-        """Index trees to be compared with each other, or with `columns`."""
+    def prepare(self, trees: list[Tree], columns: Corpus | None = None, index: bool = True) -> Corpus:
+        """Make trees ready to be rows against `columns`. Without those, index them to be columns themselves."""
         forest = self._forest(trees, columns.forest.terms if columns else ())
-        own = self._pairs(forest, forest, wide=False)
+        own, tiles = self._pairs(forest, forest, wide=False, index=index and not columns)
         null = extreme = _is_extreme(own).nonzero()[0]
         if len(extreme):
             again = self._forest([trees[i] for i in extreme])
-            own[extreme] = self._pairs(again, again, wide=True)
+            own[extreme] = self._pairs(again, again, wide=True)[0]
             is_zero = own["fraction"][extreme] == 0
             null, extreme = extreme[is_zero], extreme[~is_zero]
-            own["fraction"][null] = 1
         scales = np.zeros(len(trees), WIDE)
         scales["fraction"] = 1
         if self.normalize:
-            scales["fraction"] /= np.sqrt(np.ldexp(own["fraction"], own["exponent"] % 2))
+            scales["fraction"] /= np.sqrt(np.ldexp(own["fraction"], own["exponent"] % 2) + (own["fraction"] == 0))
             scales["exponent"] = -(own["exponent"] // 2)
-        return Corpus(trees, forest, scales, extreme, null)
-
-    def index(self, columns: Corpus) -> list[Tile]:
-        if columns.tiles is None:
-            runs = _runs(columns.forest, TILE_NODES)
-            columns.tiles = run_all(lambda run, _: Tile.of(columns.forest, *run), runs, self.threads)
-        return columns.tiles
+        return Corpus(trees, forest, tiles, own, scales, extreme, null)
 
     def _fill(self, rows: Corpus, columns: Corpus, wide: bool) -> np.ndarray:
         out, symmetric = np.empty((len(rows.trees), len(columns.trees))), rows is columns
-        threads = self.threads
-        if int(rows.forest.starts[-1]) * int(columns.forest.starts[-1]) < _PAIRS_WORTH_A_THREAD:
-            threads = 1
-        runs = _runs(rows.forest, min(TASK_NODES, max(int(rows.forest.starts[-1]) // threads, 256)))
-        tasks = [
-            (run, tile) for tile in self.index(columns) for run in runs if not symmetric or tile.first_tree < run[1]
+        nodes = int(rows.forest.starts[-1])
+        threads = self.threads if nodes * int(columns.forest.starts[-1]) >= _PAIRS_WORTH_A_THREAD else 1
+        runs = _runs(rows.forest, min(TASK_NODES, max(nodes // (4 * threads), 256)) if threads > 1 else nodes)
+        jobs = [
+            self._job(Loop.fill, rows.forest, begin, end, tile, rows.scales, columns.scales, out, symmetric, wide)
+            for tile in columns.tiles
+            for begin, end in reversed(runs)  # in a triangle the last rows are the longest
+            if not symmetric or tile.first_tree < end
         ]
-
-        def work(task: tuple[tuple[int, int], Tile], cancelled: Cancelled) -> None:
-            (begin, end), tile = task
-            with self._loop() as loop:
-                loop.fill(rows.forest, begin, end, tile, rows.scales, columns.scales, out, symmetric, wide, cancelled)
-
-        run_all(work, tasks, threads)
+        run_all(jobs, threads)
         return out
 
     def _part(self, corpus: Corpus, positions: np.ndarray, columns: Corpus | None = None) -> Corpus:
-        trees = [corpus.trees[i] for i in positions]
+        trees, none = [corpus.trees[i] for i in positions], positions[:0]
         forest = self._forest(trees, columns.forest.terms if columns else ())
-        return Corpus(trees, forest, corpus.scales[positions], positions[:0], positions[:0])
+        tiles = [] if columns else [Tile.of(forest, *run) for run in _runs(forest, TILE_NODES)]
+        return Corpus(trees, forest, tiles, corpus.own[positions], corpus.scales[positions], none, none)
 
     def gram(self, rows: Corpus, columns: Corpus) -> np.ndarray:
         out = self._fill(rows, columns, wide=False)
@@ -154,7 +153,7 @@ class Engine:
             out[rows.extreme] = self._fill(self._part(rows, rows.extreme, columns), columns, wide=True)
         if rows is columns:
             out[:, rows.extreme] = out[rows.extreme].T
-            np.fill_diagonal(out, self.diag(rows.trees))
+            np.fill_diagonal(out, 1 if self.normalize else self._raw_diagonal(rows))
         elif len(columns.extreme):
             out[:, columns.extreme] = self._fill(rows, self._part(columns, columns.extreme), wide=True)
         if self.normalize and len(rows.null) and len(columns.null):
@@ -163,34 +162,31 @@ class Engine:
                 equal[columns.trees[column]].append(column)
             for row in rows.null:
                 out[row, equal[rows.trees[row]]] = 1
-        if not self.normalize and (len(rows.extreme) or len(columns.extreme)) and out.size and out.max() == np.inf:
-            raise self._overflow(*np.unravel_index(out.argmax(), out.shape))
+        if not self.normalize and (len(rows.extreme) or len(columns.extreme)):
+            self._check_finite(out)
         return out
 
-    def paired(self, rows: Corpus, columns: Corpus) -> np.ndarray:
-        values = self._pairs(rows.forest, columns.forest, wide=False)
+    def paired(self, first: list[Tree], second: list[Tree]) -> np.ndarray:
+        columns = self.prepare(second, index=False)
+        rows = self.prepare(first, columns)
+        values = self._pairs(rows.forest, columns.forest, wide=False)[0]
         extreme = np.union1d(rows.extreme, columns.extreme)
         if len(extreme):
-            part = self._part(columns, extreme)
-            values[extreme] = self._pairs(self._part(rows, extreme, part).forest, part.forest, wide=True)
-        with np.errstate(over="ignore"):
-            out = np.ldexp(
-                values["fraction"] * rows.scales["fraction"] * columns.scales["fraction"],
-                (values["exponent"] + rows.scales["exponent"] + columns.scales["exponent"])
-                .clip(-4096, 4096)
-                .astype(np.intc),
-            )
+            forests = (self._part(corpus, extreme, columns).forest for corpus in (rows, columns))
+            values[extreme] = self._pairs(next(forests), next(forests), wide=True)[0]
+        out = _as_doubles(
+            values["fraction"] * rows.scales["fraction"] * columns.scales["fraction"],
+            values["exponent"] + rows.scales["exponent"] + columns.scales["exponent"],
+        )
         if self.normalize:
-            out[[i for i in rows.null if rows.trees[i] == columns.trees[i]]] = 1
-        elif len(out) and out.max() == np.inf:
-            raise self._overflow(out.argmax(), out.argmax())
-        return out
+            out[[i for i in rows.null if first[i] == second[i]]] = 1
+        return self._check_finite(out)
 
     def diag(self, trees: list[Tree]) -> np.ndarray:
-        if self.normalize:
-            return np.ones(len(trees))
-        corpus = self.prepare(trees)
-        return self.paired(corpus, corpus)
+        return np.ones(len(trees)) if self.normalize else self._raw_diagonal(self.prepare(trees, index=False))
+
+    def _raw_diagonal(self, corpus: Corpus) -> np.ndarray:
+        return self._check_finite(_as_doubles(corpus.own["fraction"], corpus.own["exponent"]))
 
     def shares(self, tree: Tree, columns: Corpus, weights: np.ndarray) -> np.ndarray:
         """What each node, in post-order, gives to `weights` times the tree's row of the matrix."""
@@ -202,16 +198,17 @@ class Engine:
         scaled["fraction"] = weights * columns.scales["fraction"] * row.scales["fraction"]
         scaled["exponent"] = columns.scales["exponent"] + row.scales["exponent"]
         forest = self._forest([tree], columns.forest.terms, every_node=True)
-        for tile in self.index(columns):
-            with self._loop() as loop:
-                loop.attribute(forest, tile, scaled, out, bool)
+        run_all([self._job(Loop.attribute, forest, tile, scaled, out) for tile in columns.tiles], threads=1)
         return out
 
-    def _overflow(self, row: np.integer, column: np.integer) -> OverflowError:
-        return KernelOverflowError(
-            f"the kernel of tree {row} with tree {column} is past the range of a double; "
-            f"lower lam (now {self.constants.lam:g}), or use normalize=True, which works at any size"
-        )
+    def _check_finite(self, values: np.ndarray) -> np.ndarray:
+        if values.size and values.max() == np.inf:
+            place = np.unravel_index(values.argmax(), values.shape)
+            raise KernelOverflowError(
+                f"the kernel of tree {place[0]} with tree {place[-1]} is past the range of a double; "
+                f"lower lam (now {self.constants.lam:g}), or use normalize=True, which works at any size"
+            )
+        return values
 
 
 class KernelOverflowError(OverflowError, ValueError):

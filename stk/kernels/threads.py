@@ -9,9 +9,9 @@ from typing import TypeVar
 
 import joblib
 
-Task = TypeVar("Task")
 Result = TypeVar("Result")
 Cancelled = Callable[[], bool]
+Job = Callable[[Cancelled], Result]
 
 _cores = cache(joblib.cpu_count)  # which reads several files each time
 
@@ -25,14 +25,14 @@ def worker_count(n_jobs: int | None) -> int:
     return int(n_jobs) if n_jobs > 0 else max(1, _cores() + 1 + int(n_jobs))
 
 
-def run_all(work: Callable[[Task, Cancelled], Result], tasks: Sequence[Task], threads: int) -> list[Result]:
+def run_all(jobs: Sequence[Job[Result]], threads: int) -> list[Result]:
     """joblib's own threads poll every 10 ms, which is a tenth of a whole matrix, and cannot be cancelled."""
-    if threads == 1 or len(tasks) <= 1:
-        return [work(task, bool) for task in tasks]
+    if threads == 1 or len(jobs) <= 1:
+        return [job(lambda: False) for job in jobs]
     stop = threading.Event()
-    with ThreadPoolExecutor(min(threads, len(tasks))) as pool:
+    with ThreadPoolExecutor(min(threads, len(jobs))) as pool:
         try:
-            futures = [pool.submit(work, task, stop.is_set) for task in tasks]
+            futures = [pool.submit(job, stop.is_set) for job in jobs]
             pending = set(futures)
             while pending:
                 # On Windows only a wait with a timeout notices Ctrl-C.

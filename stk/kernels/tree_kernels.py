@@ -65,10 +65,9 @@ class TreeKernel(Kernel):
     def paired(self, X: Any, Y: Any) -> np.ndarray:
         if X is Y:
             return self.diag(X)
-        engine, first, second = self.engine(), as_trees(X), as_trees(Y)
+        first, second = as_trees(X), as_trees(Y)
         check_same_length(len(first), len(second))
-        columns = engine.prepare(second)
-        return engine.paired(engine.prepare(first, columns), columns)
+        return self.engine().paired(first, second)
 
     def diag(self, X: Any) -> np.ndarray:
         return self.engine().diag(as_trees(X))

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from stk.io.choices import check_choice
 from stk.io.text import StrPath, read_text
+from stk.lexicon._words import class_number
 from stk.lexicon.tags import BASE_FORM, OTHER, PARTS_OF_SPEECH
 from stk.resources import FOLDER
 
@@ -21,8 +22,8 @@ class WordClasses:
 
     def __init__(self, lists: Mapping[str, Iterable[str]], folder: str = "") -> None:
         self.lists: dict[str, list[str]] = {}
-        self._numbers: list[dict[str, int]] = [{} for _ in range(OTHER + 1)]
-        self._uninflected: set[int] = set()
+        self.numbers: list[dict[str, int]] = [{} for _ in range(OTHER + 1)]
+        self.uninflected: set[int] = set()
         for name, lines in lists.items():
             if isinstance(lines, str):
                 raise TypeError(f"class {name!r} must be a list of words, not one string")
@@ -38,10 +39,10 @@ class WordClasses:
                     check_choice(f"part of speech ({place} {line})", part_name, PARTS_OF_SPEECH)
                 parts = [PARTS_OF_SPEECH.index(part_name) for part_name in names] or parts
             elif word == EXACT_FORMS:
-                self._uninflected.add(number)
+                self.uninflected.add(number)
             elif word and not word.startswith("#"):
                 for part in parts:
-                    if (other := self._numbers[part].setdefault(word, number)) != number:
+                    if (other := self.numbers[part].setdefault(word, number)) != number:
                         raise ValueError(
                             f"{place} {line}: {word!r} is also in the class {list(self.lists)[other]!r}; "
                             "keep it in one, because overlapping classes make the kernel indefinite"
@@ -49,11 +50,7 @@ class WordClasses:
 
     def number(self, forms: list[str], kind: int) -> int | None:
         """The class of the first of a word's forms that has one."""
-        numbers = self._numbers[kind % BASE_FORM]
-        for form in forms:
-            if form in numbers and (form is forms[0] or numbers[form] not in self._uninflected):
-                return numbers[form]
-        return None
+        return class_number(forms, self.numbers[kind % BASE_FORM], self.uninflected)
 
 
 def _read_folder(folder: Path) -> WordClasses:

@@ -47,10 +47,6 @@ def _identities(words: Sequence[str]) -> np.ndarray:
     return np.array([hash((word, len(word))) for word in words], np.int64)
 
 
-def _columns(pairs: list[int]) -> np.ndarray:
-    return np.array(pairs, np.intp).reshape(-1, 2).T
-
-
 @dataclass(frozen=True)
 class Lexicon:
     """The sources of similarity and their weights. A source that is None, or has weight 0, is off."""
@@ -86,21 +82,12 @@ class Lexicon:
         return matrix
 
     def _add_lists(self, terms: Sequence[Term], held: _Collector, probed: _Collector) -> None:
-        table, classes = wordnet(), self.classes
-        in_class: list[int] = []
-        in_wordnet: list[int] = []
-        for position, term in enumerate(terms):
-            if word := word_of(*term):
-                forms = table.forms(*word)
-                if classes and (number := classes.number(forms, word[1])) is not None:
-                    in_class += position, number
-                for lemma in table.lemmas(forms, word[1]):
-                    in_wordnet += position, lemma
-        members, numbers = _columns(in_class)
+        table = wordnet()
+        (members, numbers), in_wordnet = table.look_up(terms, self.classes or WordClasses({}))
         held.add(members, numbers + _CLASS)
         probed.add(members, numbers + _CLASS, self.kappa)
         if self.alpha or self.beta:
-            owners, senses = table.senses.expand(*_columns(in_wordnet))
+            owners, senses = table.senses.expand(*in_wordnet)
             held.add(owners, senses + _SENSE)
             probed.add(owners, senses + _SENSE, self.alpha)
         if self.beta:

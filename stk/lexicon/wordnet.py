@@ -1,17 +1,14 @@
 """The shipped WordNet table: base forms, senses and direct hypernyms."""
 
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
 
-from stk.lexicon.tags import BASE_FORM, OTHER, PARTS_OF_SPEECH
+from stk.lexicon._words import look_up, word_forms
+from stk.lexicon.classes import WordClasses
+from stk.lexicon.tags import BASE_FORM, PARTS_OF_SPEECH, Term
 from stk.resources import FOLDER
-
-# WordNet's rules of detachment, for each part of speech.
-_RULES = ("s: ses:s ves:f xes:x zes:z ches:ch shes:sh men:man ies:y", "s: ies:y es:e es: ed:e ed: ing:e ing:",
-          "er: est: er:e est:e", "")  # fmt: skip
-_ENDINGS = [[tuple(rule.split(":")) for rule in rules.split()] for rules in _RULES]
-_ANY_ENDING = [tuple(ending for ending, _ in rules) for rules in _ENDINGS]
 
 
 class Lists:
@@ -49,24 +46,22 @@ class WordNet:
                 first = sum(map(len, self._lemmas))
                 self._lemmas.append(dict(zip(lemmas, range(first, first + len(lemmas)), strict=True)))
                 self._exceptions.append(dict(line.split(" ", 1) for line in exceptions))
+        self._lemmas.append({})  # for all other parts of speech
 
     def forms(self, word: str, kind: int) -> list[str]:
         """The lower-cased word, then what it could be an inflection of."""
-        word, part = word.lower(), kind % BASE_FORM
-        if part == OTHER or (kind >= BASE_FORM and word in self._lemmas[part]):  # or a "boss" would be many a "bos"
-            return [word]
-        if word in self._exceptions[part]:
-            return [word, *self._exceptions[part][word].split()]
-        if not word.endswith(_ANY_ENDING[part]):
-            return [word]
-        return [word, *[word[: -len(ending)] + base for ending, base in _ENDINGS[part] if word.endswith(ending)]]
+        return word_forms(word, kind, self._lemmas, self._exceptions)
 
     def lemmas(self, forms: list[str], kind: int) -> list[int]:
         """Those of the forms that WordNet has in this part of speech."""
-        if kind == OTHER:
-            return []
         known = self._lemmas[kind % BASE_FORM]
         return [known[form] for form in forms if form in known]
+
+    def look_up(self, terms: Sequence[Term], classes: WordClasses) -> tuple[np.ndarray, np.ndarray]:
+        """Two tables of two rows: terms' positions over their classes, and terms' positions over their lemmas."""
+        found = look_up(terms, self._lemmas, self._exceptions, classes.numbers, classes.uninflected)
+        in_class, in_wordnet = (np.array(pairs, np.intp).reshape(-1, 2).T for pairs in found)
+        return in_class, in_wordnet
 
     def words(self, part: int) -> dict[str, int]:
         """Every lemma of a part of speech, with its number."""

@@ -21,7 +21,7 @@ cdef enum Role:
 cdef struct Node:
     uint64_t key  # nodes with equal keys can match
     uint64_t subtree  # nodes with equal values here are interchangeable
-    uint64_t scope  # a word matches similar words only within one scope
+    uint64_t tag  # a pre-terminal's label, or 0
     int first_child  # into `children`
     int arity
     int parent
@@ -42,7 +42,9 @@ cdef class Forest:
     cdef Node* nodes
     cdef vector[int] children
     cdef vector[Wide] decay
+    cdef double step  # the decay of one level, for one of two nodes
     cdef int widest
+    cdef bint counts_leaves
 
     cdef const int64_t[::1] concept_start, probe_start
     cdef const uint64_t[::1] concepts, probes
@@ -52,6 +54,10 @@ cdef class Forest:
     cdef object word_class
     cdef dict word_classes
     cdef Table term_numbers
+
+    cdef inline uint64_t scope(self, uint64_t tag) noexcept nogil:
+        """Similar words matter only within one scope: under one tag, unless leaves count by themselves."""
+        return 0 if self.counts_leaves else tag
 
     cdef int add_tree(self, tuple labels, const int* arities, int at, vector[int]& stack) except -1
     cdef int name_word(self, Node* node, str word, object tag) except -1

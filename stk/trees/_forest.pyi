@@ -15,7 +15,13 @@ class Forest:
     terms: list[tuple[str, int | None]]
     starts: np.ndarray
     def __init__(
-        self, trees: list[Tree], grouping: Grouping, leaves: bool, mu: float, word_class: Callable[[str], int] | None
+        self,
+        trees: list[Tree],
+        grouping: Grouping,
+        leaves: bool,
+        mu: float,
+        word_class: Callable[[str], int] | None,
+        every_node: bool,
     ) -> None: ...
     def __len__(self) -> int: ...
     def relate(

@@ -27,15 +27,17 @@ cdef class Forest:
 
     With `word_class`, a function from a parent's label to a small number, words match by similarity:
     `terms` then lists the distinct (word, class) pairs, and `relate` must say how they resemble others.
+    A pre-terminal usually stands for its leaf too, which is left out unless `every_node` is set.
     """
 
-    def __init__(self, list trees, Grouping grouping, bint leaves, double mu, word_class):
+    def __init__(self, list trees, Grouping grouping, bint leaves, double mu, word_class, bint every_node):
         cdef Py_ssize_t total = 0, position
         cdef vector[int] stack
         cdef int count = 0
         cdef tuple labels
         cdef bytes arities
-        self.grouping, self.keep_leaves = grouping, leaves
+        self.grouping, self.counts_leaves, self.step = grouping, leaves, mu**0.5
+        self.keep_leaves = every_node or (leaves and word_class is None)
         self.word_class, self.word_classes = word_class, {}
         self.terms, self.term_numbers = [], Table()
 
@@ -81,7 +83,7 @@ cdef class Forest:
             over_one_leaf = arities[i] == 1 and arities[i - 1] == 0 and not by_label
             label = label_key(labels[i])
             node = self.nodes + at
-            node.key, node.subtree, node.scope = label, label, 0
+            node.key, node.subtree, node.tag = label, label, 0
             node.arity = 0 if over_one_leaf and not self.keep_leaves else arities[i]
             node.role = PRETERMINAL if over_one_leaf else INNER if node.arity else LEAF
             node.first_child, node.size = self.children.size(), 1
@@ -97,7 +99,7 @@ cdef class Forest:
                 node.size += child.size
                 if child.size > largest:
                     node.largest_child, largest = child_at, child.size
-                if similar and child.role == LEAF:
+                if similar and child.role == LEAF and not over_one_leaf:
                     self.name_word(child, labels[stack[first + 2 * j + 1]], labels[i])
                     child.subtree = child.key
                 node.subtree = mix(node.subtree, child.subtree)
@@ -109,7 +111,7 @@ cdef class Forest:
             if over_one_leaf:
                 if similar:
                     self.name_word(node, labels[i - 1], labels[i])
-                node.scope = label
+                node.tag = label
                 node.key = node.subtree = mix(~label, label_key(labels[i - 1]))
             elif similar and (by_label if node.arity else i + 1 == count):
                 self.name_word(node, labels[i], None if node.arity else "")

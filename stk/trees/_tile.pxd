@@ -12,7 +12,8 @@ cdef enum:
 
 
 cdef struct Group:
-    int node  # one of its nodes
+    uint64_t tag  # this and the term are those of its nodes
+    int term
     int subtrees
     int first_block
     int blocks

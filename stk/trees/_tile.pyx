@@ -82,7 +82,7 @@ cdef class Tile:
         cdef int group = self.group_numbers.add(node.key), block = self.blocks.size(), j, found
         cdef uint64_t shape = node.key
         if <size_t>group == self.groups.size():
-            self.groups.push_back(Group(at, 0, 0, 0, 0, 0, 0, -1))
+            self.groups.push_back(Group(node.tag, node.term, 0, 0, 0, 0, 0, 0, -1))
         self.groups[group].subtrees += 1
         if self.lanes > 1:
             # Lanes whose children have the same labels are needed, or skipped, together.
@@ -188,13 +188,12 @@ cdef class Tile:
         return self.parents.finish()
 
     cdef int list_holders(self) except -1 nogil:
-        cdef const Node* node
-        cdef int group
+        cdef int group, term
         cdef int64_t i
         self.holders.clear(4 * self.groups.size())
         for group in range(<int>self.groups.size()):
-            node = self.forest.nodes + self.groups[group].node
-            if node.term >= 0:
-                for i in range(self.forest.concept_start[node.term], self.forest.concept_start[node.term + 1]):
-                    self.holders.add(mix(node.scope, self.forest.concepts[i]), group)
+            term = self.groups[group].term
+            if term >= 0:
+                for i in range(self.forest.concept_start[term], self.forest.concept_start[term + 1]):
+                    self.holders.add(mix(self.forest.scope(self.groups[group].tag), self.forest.concepts[i]), group)
         return self.holders.finish()
