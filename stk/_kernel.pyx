@@ -24,6 +24,7 @@ cdef enum:
     LEVELS = 32  # a child that is not the largest has under half of its parent's nodes
     BAND = 128  # rows that are mirrored together
     STRIP = 8
+    LONG_RUN = 8
     SIMILAR_KEPT = 1 << 18
     WORK_BETWEEN_POLLS = 1 << 23
 
@@ -328,11 +329,28 @@ cdef inline int add_to_row(Loop loop, number* kind, const Node* node, Vector* ow
         loop.work += match.occurrences
         if added_as_whole_row(loop, match.first_total, times(scale, values[match.begin * loop.tile.lanes])):
             continue
+        if match.occurrences > LONG_RUN * loop.columns:
+            add_long_runs(loop, values, scale, match.first_occurrence, match.first_occurrence + match.occurrences)
+            continue
         for k in range(match.first_occurrence, match.first_occurrence + match.occurrences):
             tree = occurrences[k].tree
             weight = times(scale, weight_of(loop, kind, occurrences, k))
             row[tree] = plus(row[tree], times(weight, values[occurrences[k].slot]))
     return 0
+
+
+cdef void add_long_runs(Loop loop, const number* values, number scale, int k, int end) noexcept nogil:
+    """In large trees, sum each tree's occurrences apart: adding to one cell again and again waits on memory."""
+    cdef const Occurrence* occurrences = loop.tile.occurrences.data()
+    cdef number* row = <number*>loop.row.data()
+    cdef number even, odd
+    cdef int tree
+    while k < end:
+        tree, even, odd = occurrences[k].tree, lifted(row, 0), lifted(row, 0)
+        while k < end and occurrences[k].tree == tree:
+            even, odd = odd, plus(even, times(weight_of(loop, row, occurrences, k), values[occurrences[k].slot]))
+            k += 1
+        row[tree] = plus(row[tree], times(scale, plus(even, odd)))
 
 
 cdef void take_share(Loop loop, number* kind, int at) noexcept nogil:

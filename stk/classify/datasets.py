@@ -66,6 +66,8 @@ def _dataset(records: list[Record], name: str) -> Dataset:
                 f"{name}, line {record.line}: there is no label; give every row one, in a column named label "
                 f"or chosen with --label-column (the columns here are {', '.join(record.fields)})"
             )
+    if not any(record.input for record in records):
+        raise ValueError(f"{name}: the column {records[0].input_name!r} is empty; choose another with --column")
     has_trees = holds_trees(records)
     inputs = [record_tree(record, name) if has_trees else record.input for record in records]
     return Dataset(name, inputs, [str(record.label) for record in records], has_trees)

@@ -39,6 +39,14 @@ class Machine:
         )
 
 
+def deal_folds(codes: np.ndarray, count: int = FOLDS) -> np.ndarray:
+    """Each example's fold. Classes are dealt out evenly, however few examples they have."""
+    order = np.random.RandomState(0).permutation(len(codes))
+    folds = np.empty(len(order), np.intp)
+    folds[order[codes[order].argsort(kind="stable")]] = np.arange(len(order)) % count
+    return folds
+
+
 HeldOut = tuple[np.ndarray, Machine, np.ndarray]
 
 
@@ -76,17 +84,10 @@ class Learner:
         is_used = coefficients.any(axis=1)
         return Machine(chosen[is_used], coefficients[is_used], intercepts)
 
-    def folds(self, count: int = FOLDS) -> np.ndarray:
-        """Each example's fold. Classes are dealt out evenly, however few examples they have."""
-        order = np.random.RandomState(0).permutation(len(self.codes))
-        folds = np.empty(len(order), np.intp)
-        folds[order[self.codes[order].argsort(kind="stable")]] = np.arange(len(order)) % count
-        return folds
-
     def held_out(self, gram: np.ndarray, count: int = FOLDS) -> Iterator[HeldOut]:
         """For each fold: its examples, the machine trained without them, and its decision values for them."""
         for fold in range(min(count, len(gram))):
-            is_tested = self.folds(count) == fold
+            is_tested = deal_folds(self.codes, count) == fold
             tested, machine = is_tested.nonzero()[0], self.fit(gram, (~is_tested).nonzero()[0])
             yield tested, machine, machine.decide(gram[np.ix_(tested, machine.support)])
 

@@ -50,7 +50,7 @@ def read_records(lines: Iterable[str], source: str, columns: Columns, look_ahead
         return iter(())
     if filled[0].lstrip().startswith("{") or suffix in (".jsonl", ".ndjson"):
         return _json_records(lines, source, columns)
-    if "|BT" in filled[0] and _PEER_TREE.search(filled[0]):
+    if _PEER_TREE.search(next((line for line in filled if not line.startswith("#")), "")):
         return _peer_records(lines, source, columns.input)
 
     is_table = suffix in (".csv", ".tsv")
@@ -136,6 +136,11 @@ def _headerless_records(lines: Iterable[str], head: list[str], source: str) -> I
                 "the text; give the columns the headers text and label, or name them with --column and --label-column"
             )
     for row in chain(sample, rows):
+        if len(row.cells) < len(names):  # the separator on the first line was probably part of a text
+            raise ValueError(
+                f"{source}, line {row.line}: one field, where line {sample[0].line} has two; add a header, "
+                "and put quotation marks round text that contains the separator"
+            )
         yield _row_record(row, names, "text", "label" if "label" in names else None, source)
 
 
@@ -155,6 +160,8 @@ def _peer_records(lines: Iterable[str], source: str, wanted: str | None) -> Iter
         if not line.strip() or line.startswith("#"):
             continue
         trees = {name or str(i): tree.strip() for i, (name, tree) in enumerate(_PEER_TREE.findall(line), 1)}
+        if not trees:
+            raise ValueError(f"{source}, line {number}: there is no tree; each line needs one between |BT| and |ET|")
         chosen = wanted or (next(iter(trees)) if len(trees) == 1 else None)
         if chosen not in trees:
             raise ValueError(

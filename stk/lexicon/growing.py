@@ -14,7 +14,7 @@ from stk.lexicon.vectors import all_words, unit_vectors
 from stk.lexicon.wordnet import wordnet
 
 Seeds = Mapping[str, Sequence[str]]
-_LEAST_COSINE = 0.3
+_LEAST_COSINE = 0.35
 _NEAREST_SEEDS = 3
 _BROADEST_SENSE = 12_000  # nouns below it: "person" is a class, but "organism" and "object" are not
 _AGREEMENT = 0.8

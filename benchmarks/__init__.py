@@ -1,0 +1,1 @@
+"""Speed and accuracy benchmarks. docs/benchmarks.md has their commands and results."""
