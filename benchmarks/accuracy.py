@@ -50,7 +50,11 @@ def paper(train: Dataset, test: Dataset, args: argparse.Namespace) -> None:
     header("Features", "Cross-validation", "TREC-10 (95% interval)", "The paper")
     for published, (classes, ne, wordnet) in zip(PAPER_SCORES, product((0, 1), repeat=3), strict=True):
         features = ["classes"] * classes + ["wordnet"] * wordnet + ["ne"] * ne
-        row(", ".join(features) or "none", *_scores(stk.QuestionClassifier(features), train.coarse(), test.coarse()), published)
+        row(
+            ", ".join(features) or "none",
+            *_scores(stk.QuestionClassifier(features), train.coarse(), test.coarse()),
+            published,
+        )
 
 
 def _timed(work: Callable[[], Any]) -> tuple[Any, float]:
@@ -73,7 +77,9 @@ def systems(train: Dataset, test: Dataset, args: argparse.Namespace) -> None:
         models["stk, with the encoder"] = stk.QuestionClassifier(encoder=args.encoder)
         vectors, encoding = _timed(partial(encode, args.encoder, train.inputs))
 
-    header("System", "Classes", "Cross-validation", "TREC-10 (95% interval)", "Careless", "Training", "Questions a second")
+    header(
+        "System", "Classes", "Cross-validation", "TREC-10 (95% interval)", "Careless", "Training", "Questions a second"
+    )
     for (name, unfitted), level in product(models.items(), ("coarse", "fine")):
         data, scored, model = train.at_level(level), test.at_level(level), clone(unfitted)
         is_encoder = isinstance(model, SVC)
@@ -89,7 +95,11 @@ def systems(train: Dataset, test: Dataset, args: argparse.Namespace) -> None:
         started = time.perf_counter()
         predicted = model.predict(read(scored.inputs))
         rate = len(predicted) / (time.perf_counter() - started)
-        scores = [_percent(held_out, data), _percent(predicted, scored, True), _percent(model.predict(read(careless)), scored)]
+        scores = [
+            _percent(held_out, data),
+            _percent(predicted, scored, True),
+            _percent(model.predict(read(careless)), scored),
+        ]
         row(name, len(set(data.labels)), *scores, f"{training:.1f} s", f"{rate:,.0f}")
 
 

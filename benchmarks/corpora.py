@@ -20,7 +20,7 @@ def questions(data: Path) -> list[Tree]:
 
 def sentences(data: Path) -> list[Tree]:
     """MASC's sentences of 15 words or more."""
-    trees = []
+    trees: list[Tree] = []
     with tarfile.open(data / "treebanks/masc-ptb.tar.gz") as archive:
         for name in sorted(archive.getnames()):
             if name.endswith(".mrg") and (file := archive.extractfile(name)):

@@ -34,7 +34,11 @@ def main() -> None:
                     pairs = size * COLUMNS if columns else size * (size + 1) / 2
                     seconds = best_seconds(partial(kernel.gram, trees[:size], columns), budget=1.5)
                     writing = best_seconds(partial(np.ones, shape), budget=0.5)
-                    ratios = (baseline * pairs / seconds, peer and peer / sample_pairs * pairs / seconds, seconds / writing)
+                    ratios = (
+                        baseline * pairs / seconds,
+                        peer and peer / sample_pairs * pairs / seconds,
+                        seconds / writing,
+                    )
                     row(corpus, name, "{:,} x {:,}".format(*shape), duration(seconds), *map(ratio, ratios))
 
 

@@ -20,7 +20,9 @@ def duration(seconds: float) -> str:
 
 
 def ratio(value: float | None) -> str:
-    return "" if value is None else f"{value:,.0f}x" if value >= 30 else f"{value:.1f}x" if value >= 1 else f"{value:.2g}x"
+    return (
+        "" if value is None else f"{value:,.0f}x" if value >= 30 else f"{value:.1f}x" if value >= 1 else f"{value:.2g}x"
+    )
 
 
 def row(*cells: object) -> None:

@@ -22,7 +22,8 @@ import resource, sys, stk
 trees, kernel = stk.read_trees(sys.argv[1]), getattr(stk, sys.argv[2])(n_jobs=1)
 before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 gram = kernel.gram(trees)
-print((resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) * (1 if sys.platform == "darwin" else 1024) - gram.nbytes)
+grown = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before
+print(grown * (1 if sys.platform == "darwin" else 1024) - gram.nbytes)
 """
 
 
@@ -79,7 +80,8 @@ def main() -> None:
     parser = stk.Parser(cache=False, n_jobs=1)
     parser.parse(texts[:1])
     with threadpool_limits(1):
-        print(f"\nParsing: {len(texts) / best_seconds(partial(parser.parse, texts), 1):.0f} questions a second on one core")
+        rate = len(texts) / best_seconds(partial(parser.parse, texts), runs=1)
+    print(f"\nParsing: {rate:.0f} questions a second on one core")
     print(f"Loading WordNet: {duration(best_seconds(WordNet))}")
 
 

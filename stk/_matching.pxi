@@ -4,7 +4,7 @@ cdef inline int find_matches(Loop loop, const Node* node, vector[Match]* matches
     cdef int found, i
     loop.work += 16
     if node.term < 0:
-        found = loop.tile.group_numbers.find(node.key)
+        found = loop.tile.group_for(node, loop.rows is loop.tile.forest)
         return 0 if found < 0 else add_match(loop, found, 1, matches)
     found = similar_list(loop, node)
     for i in range(loop.similar_start[found], loop.similar_start[found + 1]):

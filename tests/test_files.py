@@ -71,7 +71,7 @@ def test_only_uiuc_labels_are_cut_by_default(tmp_path):
         ("a.label", "HUM:ind Who ?\nWhere is it ?\n", "line 2: expected a label"),
         ("a.tsv", "A\t(S (N x))\nB\t(S (N y))\nB\t(S (N z)\n", "line 3, column 1: .* never closed"),
         ("a.csv", "text,label\n,A\n,B\n", "the column 'text' is empty"),
-        ("a.csv", "Well, who is it?\nWhy is it?\n", "line 2: one field"),
+        ("a.csv", "If it is not too late to ask, why?\nWhy?\n", "line 2: one field"),
         ("a.csv.gz", "text,label", "not a whole gzip"),
     ],
 )
@@ -88,7 +88,9 @@ def test_an_unbalanced_tree_is_found_by_line_and_column(tmp_path):
 
 
 def test_svm_light_and_kelp_files(tmp_path):
-    (tmp_path / "a.dat").write_text("# made by a script\n+1 |BT| (S (N x)) |ET| 1:0.5 |EV|\n# note\n-1\t|BT| (S (N y))|ET|\n")
+    (tmp_path / "a.dat").write_text(
+        "# made by a script\n+1 |BT| (S (N x)) |ET| 1:0.5 |EV|\n# note\n-1\t|BT| (S (N y))|ET|\n"
+    )
     (tmp_path / "b.klp").write_text("A |BS:q| why |ES| |BT:one| (S(N(x))) |ET| |BT:two| (T(y)) |ET|\n")
     trees, labels = stk.read_labelled_trees(tmp_path / "a.dat")
     assert ([str(tree) for tree in trees], labels) == (["(S (N x))", "(S (N y))"], ["+1", "-1"])

@@ -86,9 +86,9 @@ def test_smoothed_words_match_wherever_they_stand():
 def test_classes_grow_from_seeds(tmp_path, source):
     seeds = {"bird": ["sparrow", "eagle", "owl"], "music: tools": ["violin", "piano", "flute"]}
     lists = grow_classes(seeds, english_vectors() if source == "vectors" else None)
-    assert "falcon" in lists["bird"] and "cello" in lists["music: tools"]
-    assert not {"table", "mountain"} & {word for words in lists.values() for word in words}
+    assert "finch" in lists["bird"] and "cello" in lists["music: tools"]
+    assert not {"table", "mountain", "horse", "hammer"} & {word for words in lists.values() for word in words}
     write_classes(tmp_path, lists)
-    assert similarity("(NN falcon)", "(NNS owls)", classes=tmp_path) == 0.7
+    assert similarity("(NN finch)", "(NNS owls)", classes=tmp_path) == 0.7
     with pytest.raises(ValueError, match="already holds"):
         write_classes(tmp_path, lists)

@@ -30,6 +30,10 @@ SETTINGS = (
 LONGEST_SENTENCE = 50
 WORDS_PER_BATCH = 500
 LEARNING_RATE = 0.004
+_CONFUSED = {
+    "NNP": ["NN", "JJ"], "NNPS": ["NNS", "NNP"], "NN": ["NNP", "JJ"], "JJ": ["NN", "NNP"],
+    "NNS": ["NNP", "NN"], "VBD": ["VBN"], "VBN": ["VBD", "JJ"], "VB": ["NN", "VBP"],
+}  # fmt: skip
 
 Example = tuple[TaggedSentence, list[Transition]]
 
@@ -71,9 +75,6 @@ def _new_model(trees: list[Tree], vectors: Path) -> LSTMModel:
 class _TagNoise:
     """Makes the mistakes that a tagger would: another tag of the same word, or a wrong kind of noun."""
 
-    _CONFUSED = {"NNP": ["NN", "JJ"], "NNPS": ["NNS", "NNP"], "NN": ["NNP", "JJ"], "JJ": ["NN", "NNP"],
-                 "NNS": ["NNP", "NN"], "VBD": ["VBN"], "VBN": ["VBD", "JJ"], "VB": ["NN", "VBP"]}  # fmt: skip
-
     def __init__(self, trees: list[Tree]) -> None:
         self._seen: dict[str, list[str]] = defaultdict(list)
         for tree in trees:
@@ -85,7 +86,7 @@ class _TagNoise:
         if draw < 0.25:
             return random.choice(self._seen[word])
         if draw < 0.33 and len(self._seen[word]) < 50:
-            return random.choice(self._CONFUSED.get(tag, [tag]))
+            return random.choice(_CONFUSED.get(tag, [tag]))
         return tag
 
 

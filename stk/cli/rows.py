@@ -5,6 +5,7 @@ import os
 import re
 from argparse import Namespace
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from stk.classify.datasets import file_records, holds_trees
@@ -44,7 +45,7 @@ def _delimiter(args: Namespace) -> str | None:
 
 
 def _answer(labels: list[Any], confidences: list[float], calibrated: bool) -> dict[str, Any]:
-    answer = {}
+    answer: dict[str, Any] = {}
     for place, (label, confidence) in enumerate(zip(labels, confidences, strict=True), 1):
         suffix = f"_{place}" if place > 1 else ""
         answer |= {f"predicted{suffix}": label, f"confidence{suffix}": round(confidence, 4) if calibrated else None}
@@ -59,8 +60,9 @@ def predict(args: Namespace) -> None:
             if len(records) > 1 or model.reads_trees:  # one question in brackets is still a question
                 options.check_input_kind(model, holds_trees(records), source)
             inputs = [record_tree(record, source) if model.reads_trees else record.input for record in records]
-            ranked = zip(records, *(part.tolist() for part in model.rank(inputs, args.top)), strict=True)
-            writer.write(with_columns(record.fields, _answer(*answer, model.calibrate)) for record, *answer in ranked)
+            labels, confidences = (part.tolist() for part in model.rank(inputs, args.top))
+            answers = map(partial(_answer, calibrated=model.calibrate), labels, confidences)
+            writer.write(map(with_columns, (record.fields for record in records), answers))
 
 
 def parse(args: Namespace) -> None:

@@ -28,9 +28,11 @@ def _classifier(args: Namespace, has_trees: bool) -> Any:
 
 
 def _finish(args: Namespace, summary: Summary) -> None:
-    print(json.dumps(summary.as_json(), indent=2) if args.json else summary, flush=True)
-    if args.report:
-        write_page(args.report, summary)
+    try:
+        if args.report:
+            write_page(args.report, summary)
+    finally:
+        print(json.dumps(summary.as_json(), indent=2) if args.json else summary)
 
 
 def train(args: Namespace) -> None:

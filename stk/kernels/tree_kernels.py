@@ -2,7 +2,8 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable
-from typing import Any, NamedTuple, Self
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 
@@ -20,7 +21,8 @@ from stk.trees.conversions import as_tree, as_trees
 WORD_FEATURES = ("classes", "wordnet")
 
 
-class IndexedTrees(NamedTuple):
+@dataclass(frozen=True)
+class IndexedTrees:
     """Call it with trees to get their rows of the matrix."""
 
     engine: Engine

@@ -14,41 +14,39 @@ from stk.lexicon.vectors import all_words, unit_vectors
 from stk.lexicon.wordnet import wordnet
 
 Seeds = Mapping[str, Sequence[str]]
-_LEAST_COSINE = 0.35
+_LEAST_COSINE = 0.3
 _NEAREST_SEEDS = 3
 _BROADEST_SENSE = 12_000  # nouns below it: "person" is a class, but "organism" and "object" are not
 _AGREEMENT = 0.8
 
 
-def _sense_counts(seeds: Seeds) -> dict[int, Counter[str]]:
-    """How many of each class's seeds lie at or below each sense, by their commonest senses."""
-    table, counts = wordnet(), defaultdict[int, Counter[str]](Counter)
+def _meeting_points(seeds: Seeds) -> dict[int, Counter[str]]:
+    """Each seed's commonest sense, and each sense where paths up from seeds join, with the classes of those below."""
+    table, below = wordnet(), defaultdict[int, set[tuple[str, str]]](set)
+    own = set()
     for name, words in seeds.items():
         for word in words:
             for lemma in table.lemmas(table.forms(word, NOUN), NOUN)[:1]:
-                own = table.senses[lemma][0]
-                for sense in table.ancestors([own]):
-                    counts[sense][name] += 2 if sense == own else 1  # a seed vouches for its own kinds alone
-    return counts
+                own.add(table.senses[lemma][0])
+                for sense in table.ancestors(table.senses[lemma][:1]):
+                    below[sense].add((name, word))
+    on_the_way = {above for sense in below for above in table.hypernyms[sense] if below[above] == below[sense]}
+    return {sense: Counter(name for name, _ in below[sense]) for sense in below.keys() - (on_the_way - own)}
 
 
 def _by_wordnet(seeds: Seeds) -> dict[str, tuple[str, float]]:
-    """A noun joins the class of the nearest sense above it on which two seeds or more agree."""
-    table, counts = wordnet(), _sense_counts(seeds)
-    paths = {
-        word: table.ancestors(table.senses[lemma][:1]) for word, lemma in table.words(NOUN).items() if word.isalpha()
-    }
+    """A noun joins the class of the nearest meeting point above it, if that is narrow and its seeds agree."""
+    table, points = wordnet(), _meeting_points(seeds)
+    nouns = {word: table.senses[lemma][:1] for word, lemma in table.words(NOUN).items() if word.isalpha()}
+    paths = {word: table.ancestors(senses) for word, senses in nouns.items()}
     breadth = Counter(sense for path in paths.values() for sense in path)
-    found = {}
+    found: dict[str, tuple[str, float]] = {}
     for word, path in paths.items():
-        for sense in path:
-            if sense in counts and breadth[sense] <= _BROADEST_SENSE:
-                name, votes = counts[sense].most_common(1)[0]
-                if votes < _AGREEMENT * counts[sense].total():
-                    break
-                if votes >= 2:
-                    found[word] = name, -breadth[sense]
-                    break
+        nearest = next((sense for sense in path if sense in points), None)
+        if nearest is not None and breadth[nearest] <= _BROADEST_SENSE:
+            name, votes = points[nearest].most_common(1)[0]
+            if votes >= _AGREEMENT * points[nearest].total():
+                found[word] = name, -breadth[nearest]
     return found
 
 

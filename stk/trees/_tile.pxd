@@ -2,7 +2,7 @@ cimport cython
 from libc.stdint cimport uint64_t
 from libcpp.vector cimport vector
 
-from stk.trees._forest cimport Forest
+from stk.trees._forest cimport Forest, Node
 from stk.trees._table cimport Postings, Table, mix
 
 
@@ -60,6 +60,7 @@ cdef class Tile:
     cdef int lanes, slots
 
     cdef Table group_numbers
+    cdef vector[int] node_groups
     cdef vector[Group] groups
     cdef vector[int] groups_before, block_first_tree, child_start, child_slots
     cdef vector[Occurrence] occurrences
@@ -71,6 +72,15 @@ cdef class Tile:
     cdef vector[Subtree] subtrees
     cdef vector[Block] blocks
     cdef vector[int] subtree_of, open_block, group_of
+
+    cdef inline int group_for(self, const Node* node, bint is_own_forest) noexcept nogil:
+        """The group with this node's key, or -1. The tile's own nodes need no look-up."""
+        cdef size_t at
+        if is_own_forest:
+            at = node - self.forest.nodes - self.forest.tree_start[self.first_tree]
+            if at < self.node_groups.size():
+                return self.node_groups[at]
+        return self.group_numbers.find(node.key)
 
     cdef int index(self, int first_tree, int trees) except -1 nogil
     cdef int find_subtrees(self) except -1 nogil

@@ -53,7 +53,7 @@ cdef class Tile:
 
     cdef int find_subtrees(self) except -1 nogil:
         cdef const int* start = &self.forest.tree_start[self.first_tree]
-        cdef int tree, at, found, block, count = start[self.trees] - start[0]
+        cdef int tree, at, found, block, group, count = start[self.trees] - start[0]
         self.subtree_numbers.clear(count)
         self.group_numbers.clear(min(count, 1024))
         self.shapes.clear(min(count, 1024) if self.lanes > 1 else 0)
@@ -62,6 +62,7 @@ cdef class Tile:
         self.blocks.clear()
         self.open_block.clear()
         self.subtree_of.resize(count)
+        self.node_groups.resize(count)
         self.groups_before.assign(1, 0)
         for tree in range(self.trees):
             for at in range(start[tree], start[tree + 1]):
@@ -71,7 +72,8 @@ cdef class Tile:
                     self.subtrees.push_back(Subtree(at, block, self.blocks[block].filled, -1))
                     self.blocks[block].filled += 1
                 self.subtree_of[at - start[0]] = found
-                self.groups[self.blocks[self.subtrees[found].block].group].occurrences += 1
+                group = self.node_groups[at - start[0]] = self.blocks[self.subtrees[found].block].group
+                self.groups[group].occurrences += 1
             self.groups_before.push_back(self.groups.size())
         return 0
 
@@ -148,7 +150,7 @@ cdef class Tile:
                 subtree = &self.subtrees[self.subtree_of[at - start[0]]]
                 depth, place = self.forest.nodes[at].depth, subtree.latest_occurrence
                 if place < 0 or self.occurrences[place].tree != tree or self.repeats[place].depth != depth:
-                    group = &self.groups[self.blocks[subtree.block].group]
+                    group = &self.groups[self.node_groups[at - start[0]]]
                     place = subtree.latest_occurrence = group.first_occurrence + group.occurrences
                     group.occurrences += 1
                     group.last_tree = tree

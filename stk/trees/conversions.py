@@ -68,7 +68,7 @@ def as_list(examples: Any, what: str) -> list[Any]:
     is_one = hasattr(examples, "sents") or callable(getattr(examples, "label", None))
     if is_one or isinstance(examples, str | bytes | Mapping | os.PathLike) or not isinstance(examples, Iterable):
         raise TypeError(f"expected a list of {what}s, not one {type(examples).__name__}; for one {what}, pass [{what}]")
-    shape = getattr(examples, "shape", ())
+    shape: Any = getattr(examples, "shape", ())
     if len(shape) == 2 and hasattr(examples, "__array__"):
         if shape[1] != 1:
             raise TypeError(f"expected one column of {what}s, not {shape[1]}; pass that column alone")

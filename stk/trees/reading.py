@@ -72,7 +72,8 @@ def read_labelled_trees(
     path: StrPath, *, column: str | None = None, label_column: str | None = None, encoding: str | None = None
 ) -> tuple[list[Tree], list[str]]:
     """The trees and labels of a table, an SVM-Light-TK file or a KeLP file."""
-    trees, labels = [], []
+    trees: list[Tree] = []
+    labels: list[str] = []
     for tree, label in _labelled(path, Columns(column, label_column), "relation", encoding):
         if label is None:
             raise ValueError(f"{path}: tree {len(trees) + 1} has no label; add one, or use read_trees")
