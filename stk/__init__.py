@@ -1,10 +1,29 @@
 """Tree kernels for scikit-learn, and the question classifier built on them."""
 
 from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from stk.classify.questions import QuestionClassifier as QuestionClassifier
+    from stk.classify.svc import TreeKernelSVC as TreeKernelSVC
+    from stk.kernels.adapters import GaussianProcessKernel as GaussianProcessKernel
+    from stk.kernels.adapters import KernelTransformer as KernelTransformer
+    from stk.kernels.combinations import PairKernel as PairKernel
+    from stk.kernels.combinations import PreferenceKernel as PreferenceKernel
+    from stk.kernels.tree_kernels import PartialTreeKernel as PartialTreeKernel
+    from stk.kernels.tree_kernels import SemanticTreeKernel as SemanticTreeKernel
+    from stk.kernels.tree_kernels import SmoothedPartialTreeKernel as SmoothedPartialTreeKernel
+    from stk.kernels.tree_kernels import SubsetTreeKernel as SubsetTreeKernel
+    from stk.kernels.tree_kernels import SubtreeKernel as SubtreeKernel
+    from stk.kernels.vector_kernel import VectorKernel as VectorKernel
+    from stk.loading import load as load
+    from stk.parsing.parser import Parser as Parser
+    from stk.trees.conversions import as_tree as as_tree
+    from stk.trees.reading import read_labelled_trees as read_labelled_trees
+    from stk.trees.reading import read_trees as read_trees
+    from stk.trees.reading import write_trees as write_trees
+    from stk.trees.tree import Tree as Tree
 
 # Names load on first use, so that a program pays only for the libraries that it needs.
 _MODULES = {
@@ -35,6 +54,11 @@ def __getattr__(name: str) -> Any:
         return import_module("importlib.metadata").version("semantic-tree-kernel")
     if name not in _HOMES:
         raise AttributeError(f"module 'stk' has no attribute {name!r}")
+    if find_spec("stk._kernel") is None:
+        raise ImportError(
+            f"the stk in {__path__[0]} is source that has not been built; "
+            "run `pip install -e .` in the clone, or start Python in another folder"
+        )
     globals()[name] = getattr(import_module(f"stk.{_HOMES[name]}"), name)
     return globals()[name]
 

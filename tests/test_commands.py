@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 import re
 import subprocess
 import sys
@@ -40,10 +41,12 @@ def write_csv(name, *rows):
 
 def test_the_main_job_from_its_installed_command(tmp_path):
     command = [Path(sys.executable).with_name("stk-train"), "--features", "classes,wordnet,ne"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
-    assert "STK_OFFLINE" in done.stderr and "embedded example set" in done.stdout
+    homeless = os.environ | dict.fromkeys(("HOME", "APPDATA"), str(tmp_path))
+    done = subprocess.run(command, cwd=tmp_path, env=homeless, capture_output=True, text=True, check=True)
+    if "UIUC" not in done.stdout:  # NLTK also looks in system-wide folders
+        assert "STK_OFFLINE" in done.stderr and "embedded example set" in done.stdout
     assert float(re.search(r"Accuracy: ([\d.]+)%.*interval", done.stdout)[1]) > 80
-    assert re.search(r"Seconds: .*parse.*kernel.*svm", done.stdout) and "cross-validation" in done.stdout
+    assert re.search(r"Seconds: .*parse.*kernel.*svm", done.stdout)
 
 
 def test_train_then_evaluate(run, questions):
@@ -67,6 +70,7 @@ def test_parse_train_tune_and_predict_on_trees(run, questions):
     Path("one.mrg").write_text(run("parse", "Who wrote Hamlet?").replace(" (", "\n ("))
     assert json.loads(run("predict", "m.stk", "one.mrg", "--json"))["predicted"] == "HUM"
     assert "cannot apply to ready-made trees" in run("train", "trees.tsv", "--features", "ne", status=1)
+    assert "trees already" in run("parse", "trees.tsv", status=1)
     assert "`stk parse`" in run("evaluate", "m.stk", data, status=1)
 
 

@@ -70,7 +70,9 @@ def parse(args: Namespace) -> None:
     wants_table = delimiter is None or format_suffix(args.out or "") in (".csv", ".tsv")
     with text_output(args.out) as stream:
         writer = RowWriter(stream, delimiter)
-        for _, records in _batches(args):
+        for source, records in _batches(args):
+            if len(records) > 1 and holds_trees(records):
+                raise ValueError(f"{source} holds trees already; give it to `stk train` or `stk gram` as it is")
             trees = map(str, parser.parse([record.input for record in records]))
             if wants_table or len(records[0].fields) > 1:
                 writer.write(record.with_tree(tree) for record, tree in zip(records, trees, strict=True))
