@@ -23,9 +23,9 @@ from concurrent.futures import CancelledError
 cdef enum:
     LEVELS = 32  # a child that is not the largest has under half of its parent's nodes
     BAND = 128  # rows that are mirrored together
-    STRIP = 8
-    LONG_RUN = 8
-    SIMILAR_KEPT = 1 << 18
+    STRIP = 8  # doubles in a cache line
+    LONG_RUN = 8  # occurrences a tree, from which summing them apart pays
+    SIMILAR_KEPT = 1 << 18  # entries of `Loop.similar`
     WORK_BETWEEN_POLLS = 1 << 23
 
 

@@ -59,6 +59,8 @@ def test_only_raw_values_that_overflow_are_refused():
     for call in (kernel.gram, kernel.diag, lambda trees: kernel.gram(trees, list(trees))):
         with pytest.raises(OverflowError, match=r"tree 1 .* lower lam"):
             call([fan([1]), huge])
+    with pytest.raises(ValueError, match=r"example 1 .* single precision"):
+        stk.TreeKernelSVC(kernel).fit([fan([1]), fan(range(200))], ["a", "b"])
 
 
 @pytest.mark.parametrize("kernel", DEFAULT_KERNELS, ids=repr)

@@ -13,6 +13,7 @@ from stk.io.archive import State, checked_array
 from stk.kernels.threads import run_all
 
 FOLDS = 5
+_LARGEST_VALUE = 1e30
 _ENOUGH_TO_CALIBRATE = 1000  # held-out examples, for the one number that calibration fits
 
 
@@ -61,6 +62,11 @@ class Learner:
 
     def fit(self, gram: np.ndarray, chosen: np.ndarray | None = None) -> Machine:
         """Train on the `chosen` examples, or all. A class that they lack is never predicted."""
+        if gram.diagonal().max() > _LARGEST_VALUE:
+            raise ValueError(
+                f"the kernel of example {gram.diagonal().argmax()} with itself is too large for the SVM solver's "
+                "single precision; use normalize=True, or lower lam"
+            )
         classes = int(self.codes.max()) + 1
         chosen = np.arange(len(gram)) if chosen is None else chosen
         chosen = chosen[self.weights[chosen] > 0]  # libsvm would drop them and renumber the rest
