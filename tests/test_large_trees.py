@@ -2,8 +2,10 @@ import _thread
 import argparse
 import ast
 import inspect
+import signal
 import threading
 from decimal import Decimal
+from functools import partial
 
 import numpy as np
 import pytest
@@ -75,7 +77,11 @@ def test_wide_nodes_and_whole_modules(kernel):
 
 
 @pytest.mark.parametrize("n_jobs", [1, 2])
-def test_ctrl_c_stops_the_loop(n_jobs):
+def test_ctrl_c_stops_the_loop(n_jobs, request):
+    # A shell's background jobs start with Ctrl-C ignored.
+    request.addfinalizer(
+        partial(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.default_int_handler))
+    )
     hours_of_work = [chain("A" * 2_000_000)] * 2
     threads = threading.active_count()
     timer = threading.Timer(0.7, _thread.interrupt_main)
