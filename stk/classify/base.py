@@ -113,7 +113,8 @@ class KernelClassifier(ClassifierMixin, BaseEstimator, ABC):
         self.support_texts_ = take(views["text"], machine.support) if "text" in views else None
         return self
 
-    def _fit(self, X: Any, y: Any, sample_weight: Any, folds: int) -> CrossValidation:
+    def _fit(self, X: Any, y: Any, sample_weight: Any) -> tuple[dict[str, Term], Views, Learner, np.ndarray]:
+        """Fit without calibrating, and return what held-out machines are trained from."""
         inputs = self._as_inputs(X)
         classes, learner = self._learner(inputs, y, sample_weight)
         terms, seconds = self._start_fit(), dict[str, float]()
@@ -124,29 +125,32 @@ class KernelClassifier(ClassifierMixin, BaseEstimator, ABC):
             gram = weighted_sum(weights, lambda name: terms[name].kernel.gram(views[name]))
         with timed(seconds, "svm"):
             self._keep(learner.fit(gram), terms, views, learner.codes)
-        self.classes_, self.sharpness_, self.seconds_ = classes, None, seconds
-
-        decisions, models = np.zeros((len(gram), len(classes))), [self] * len(gram)
-        held_out = []
-        if folds or self.calibrate:
-            with timed(seconds, "cross-validation" if folds else "calibration"):
-                held_out = list(learner.held_out(gram, folds))
-                self.sharpness_ = learner.sharpness(held_out or learner.held_out(gram))
-        for tested, machine, values in held_out:
-            decisions[tested], model = values, copy.copy(self)._keep(machine, terms, views, learner.codes)
-            for position in tested:
-                models[position] = model
-        return CrossValidation(classes[decisions.argmax(axis=1)], self._probabilities(decisions).max(axis=1), models)
+        self.classes_, self.seconds_ = classes, seconds
+        self.sharpness_: float | None = None
+        return terms, views, learner, gram
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        self._fit(X, y, sample_weight, folds=0)
+        *_, learner, gram = self._fit(X, y, sample_weight)
+        if self.calibrate:
+            with timed(self.seconds_, "calibration"):
+                self.sharpness_ = learner.sharpness(learner.held_out(gram))
         return self
 
     def fit_cross_validated(self, X: Any, y: Any, folds: int = 5) -> CrossValidation:
         """Fit on everything, and also cross-validate on the same parses and the same matrix."""
         if folds < 2:
             raise ValueError(f"cross-validation needs at least 2 folds, not {folds}")
-        return self._fit(X, y, None, folds)
+        terms, views, learner, gram = self._fit(X, y, None)
+        with timed(self.seconds_, "cross-validation"):
+            held_out = list(learner.held_out(gram, folds))
+            self.sharpness_ = learner.sharpness(held_out)
+        decisions, models = np.zeros((len(gram), len(self.classes_))), [self] * len(gram)
+        for tested, machine, values in held_out:
+            decisions[tested], model = values, copy.copy(self)._keep(machine, terms, views, learner.codes)
+            for position in tested:
+                models[position] = model
+        predicted = self.classes_[decisions.argmax(axis=1)]
+        return CrossValidation(predicted, self._probabilities(decisions).max(axis=1), models)
 
     def _decide(self, X: Any) -> np.ndarray:
         check_is_fitted(self, "machine_")

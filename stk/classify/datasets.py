@@ -11,9 +11,9 @@ from typing import Any
 
 from stk.io.network import is_offline
 from stk.io.records import UIUC_LABEL, Columns, Record, read_records
-from stk.io.text import StrPath, read_text
+from stk.io.text import StrPath
 from stk.resources import FOLDER
-from stk.trees.reading import looks_like_tree, record_tree, whole_file_trees
+from stk.trees.reading import looks_like_tree, record_tree, trees_or_records
 
 DOWNLOAD_SECONDS = 8
 _UIUC = "UIUC questions (Li and Roth), NLTK's qc corpus"
@@ -46,10 +46,10 @@ class Dataset:
 
 def file_records(path: StrPath, columns: Columns, encoding: str | None) -> Iterator[Record]:
     """The rows of any file that stk reads. Each tree of a Penn or CoNLL-U file is a row."""
-    text = read_text(path, encoding)
-    if (trees := whole_file_trees(text, str(path))) is not None:
-        return (Record(n, tree, None, {"tree": tree}) for n, tree in enumerate(map(str, trees), 1))
-    return read_records(io.StringIO(text), str(path), columns)
+    found = trees_or_records(path, columns, encoding)
+    if isinstance(found, list):
+        return (Record(n, tree, None, {"tree": tree}) for n, tree in enumerate(map(str, found), 1))
+    return found
 
 
 def holds_trees(records: list[Record]) -> bool:

@@ -1,6 +1,5 @@
 """stk gram."""
 
-import io
 import json
 from argparse import Namespace
 
@@ -8,18 +7,17 @@ import numpy as np
 
 from stk.classify.datasets import holds_trees
 from stk.cli import options
-from stk.io.records import read_records
 from stk.io.streams import text_output
-from stk.io.text import check_writable, format_suffix, read_text, replacing
-from stk.trees.reading import record_tree, whole_file_trees
+from stk.io.text import check_writable, format_suffix, replacing
+from stk.trees.reading import record_tree, trees_or_records
 from stk.trees.rewrites import strip_annotations
 from stk.trees.tree import Tree
 
 
 def _trees(args: Namespace, path: str) -> list[Tree]:
-    text = read_text(path, args.encoding)
-    if (trees := whole_file_trees(text, path, args.shape)) is None:
-        records = list(read_records(io.StringIO(text), path, options.columns(args)))
+    trees = trees_or_records(path, options.columns(args), args.encoding, args.shape)
+    if not isinstance(trees, list):
+        records = list(trees)
         if holds_trees(records):
             trees = [record_tree(record, path) for record in records]
         else:

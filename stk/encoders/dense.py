@@ -8,12 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from stk.io.network import is_offline
-from stk.lexicon.vectors import all_words, unit_vectors
-
-
-def unit_rows(matrix: np.ndarray) -> np.ndarray:
-    lengths = np.linalg.norm(matrix, axis=1, keepdims=True)
-    return matrix / np.where(lengths > 0, lengths, 1)
+from stk.lexicon.vectors import all_words, unit_rows, unit_vectors
 
 
 def mean_vectors(vectors: Any, texts: list[list[str]]) -> np.ndarray:

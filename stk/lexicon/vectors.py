@@ -49,6 +49,11 @@ def all_words(vectors: Any) -> list[str]:
     return list(getattr(vectors, "index_to_key", vectors))
 
 
+def unit_rows(matrix: np.ndarray) -> np.ndarray:
+    lengths = np.linalg.norm(matrix, axis=1, keepdims=True)
+    return matrix / np.where(lengths > 0, lengths, 1)
+
+
 def unit_vectors(vectors: Any, words: Iterable[str]) -> tuple[list[int], np.ndarray]:
     """The positions of the words that have a vector, as written or in lower case, and those vectors at length 1."""
     keys = {i: key for i, word in enumerate(words) if (key := word) in vectors or (key := word.lower()) in vectors}
@@ -58,8 +63,7 @@ def unit_vectors(vectors: Any, words: Iterable[str]) -> tuple[list[int], np.ndar
         raise ValueError("the word vectors must be lists of numbers, all of one length") from None
     if not np.isfinite(matrix).all():
         raise ValueError(f"the vector of {list(keys.values())[np.isfinite(matrix).all(1).argmin()]!r} is not finite")
-    lengths = np.linalg.norm(matrix, axis=1, keepdims=True)
-    return list(keys), matrix / np.where(lengths > 0, lengths, 1)
+    return list(keys), unit_rows(matrix)
 
 
 @cache

@@ -29,26 +29,25 @@ def record_tree(record: Record, source: str) -> Tree:
     return trees[0]
 
 
-def whole_file_trees(text: str, source: str, shape: Shape = "relation") -> list[Tree] | None:
-    """The trees of a Penn or CoNLL-U file. None if it is a file of rows."""
-    suffix = format_suffix(source)
+def trees_or_records(
+    path: StrPath, columns: Columns, encoding: str | None, shape: Shape = "relation"
+) -> list[Tree] | Iterator[Record]:
+    """The trees of a Penn or CoNLL-U file, or else the file's rows."""
+    text, source, suffix = read_text(path, encoding), str(path), format_suffix(path)
     if suffix == ".conllu" or _CONLLU.match(text):
         return list(conllu_trees(text, source, shape))
     has_other_columns = suffix in (".csv", ".tsv") or re.match(r"[^\n]*\)\t+[^\s()]", text)
     if suffix in _TREEBANK_SUFFIXES or (looks_like_tree(text) and not has_other_columns):
         return trees_in(text, source)
-    return None
+    return read_records(io.StringIO(text), source, columns)
 
 
 def _labelled(path: StrPath, columns: Columns, shape: Shape, encoding: str | None) -> Iterator[tuple[Tree, str | None]]:
-    if isinstance(path, str) and looks_like_tree(path):
-        yield from ((tree, None) for tree in trees_in(path))
-        return
-    text, source = read_text(path, encoding), str(path)
-    if (trees := whole_file_trees(text, source, shape)) is not None:
-        yield from ((tree, None) for tree in trees)
-    else:
-        yield from ((record_tree(r, source), r.label) for r in read_records(io.StringIO(text), source, columns))
+    is_brackets = isinstance(path, str) and looks_like_tree(path)
+    found = trees_in(str(path)) if is_brackets else trees_or_records(path, columns, encoding, shape)
+    if isinstance(found, list):
+        return ((tree, None) for tree in found)
+    return ((record_tree(record, str(path)), record.label) for record in found)
 
 
 def read_trees(
