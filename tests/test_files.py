@@ -4,7 +4,7 @@ import pytest
 
 import stk
 from stk.classify.datasets import read_dataset
-from stk.io.records import Columns
+from stk.io.columns import Columns
 from stk.io.text import replacing
 
 TEXTS, LABELS = ["Who runs the café, and why?", 'What is a "quark"?', "Where is Lima?"], ["007", "NA", "007"]

@@ -1,5 +1,6 @@
-"""The model file: a zip of one JSON document and plain NumPy arrays. Reading it runs no code."""
+"""The model file: a zip of one JSON document, plain NumPy arrays and safetensors. Reading it runs no code."""
 
+import hashlib
 import io
 import json
 import math
@@ -7,36 +8,71 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import safetensors.numpy
 
 from stk.io.text import StrPath, replacing
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # 2 added the checksum, safetensors and more kinds
 LARGEST_BYTES = 8 << 30
 _DOCUMENT = "model.json"
+_CHECKSUM = "checksum"
 
 State = dict[str, Any]  # JSON values, with arrays of numbers anywhere among them
 
 
+@dataclass(frozen=True)
+class Weights:
+    """A network's arrays, which are stored together as safetensors."""
+
+    arrays: dict[str, np.ndarray]
+
+
+def checksum(archive: zipfile.ZipFile) -> bytes:
+    """Of the members' own checksums, which an editor of zip files would renew."""
+    members = sorted((member.filename, member.CRC) for member in archive.infolist() if member.filename != _CHECKSUM)
+    return hashlib.sha256(json.dumps(members).encode()).hexdigest().encode()
+
+
 def write_archive(path: StrPath, kind: str, state: State) -> None:
-    arrays: list[np.ndarray] = []
+    members: dict[str, Any] = {}
 
     def set_aside(value: object) -> object:
         if isinstance(value, np.generic):
             return value.item()
+        if isinstance(value, Weights):
+            members[name := f"{len(members)}.safetensors"] = value
+            return {"$weights": name}
         if not isinstance(value, np.ndarray) or value.dtype.kind not in "biuf":
             raise TypeError(f"cannot save {value!r}: labels and settings must be text or numbers")
-        arrays.append(value)
-        return {"$array": f"{len(arrays) - 1}.npy"}
+        members[name := f"{len(members)}.npy"] = value
+        return {"$array": name}
 
     document = json.dumps({"format": FORMAT_VERSION, "kind": kind, "state": state}, default=set_aside, allow_nan=False)
     with replacing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr(_DOCUMENT, document)
-        for position, array in enumerate(arrays):
-            with archive.open(f"{position}.npy", "w", force_zip64=True) as member:
-                np.lib.format.write_array(member, np.ascontiguousarray(array), version=(1, 0))
+        for name, value in members.items():
+            with archive.open(name, "w", force_zip64=True) as member:
+                if isinstance(value, Weights):
+                    member.write(safetensors.numpy.save(value.arrays))
+                else:
+                    np.lib.format.write_array(member, np.ascontiguousarray(value), version=(1, 0))
+        archive.writestr(_CHECKSUM, checksum(archive))
+        _check_size(archive)
+
+
+def _check_size(archive: zipfile.ZipFile) -> None:
+    if sum(member.file_size for member in archive.infolist()) > LARGEST_BYTES:
+        raise ValueError(f"a model or index file may unpack to {LARGEST_BYTES >> 30} GiB at most, and this is larger")
+
+
+def _finite(array: np.ndarray) -> np.ndarray:
+    if array.dtype.kind == "f" and not np.isfinite(array).all():
+        raise ValueError("an array has values that are not finite")
+    return array
 
 
 def _array(data: bytes) -> np.ndarray:
@@ -47,9 +83,19 @@ def _array(data: bytes) -> np.ndarray:
     if dtype.kind not in "biuf" or fortran_order:
         raise ValueError(f"an array has the type {dtype}")
     array = np.frombuffer(data, dtype, math.prod(shape), stream.tell()).reshape(shape)
-    if not np.isfinite(array).all():
-        raise ValueError("an array has values that are not finite")
-    return array.astype(dtype.newbyteorder("="))
+    return _finite(array).astype(dtype.newbyteorder("="))
+
+
+def _member(archive: zipfile.ZipFile, item: State) -> Any:
+    """What a JSON object stands for."""
+    if "$weights" in item:
+        arrays = safetensors.numpy.load(archive.read(item["$weights"]))
+        return Weights({name: _finite(array) for name, array in arrays.items()})
+    return _array(archive.read(item["$array"])) if "$array" in item else item
+
+
+def _refuse_constant(name: str) -> None:
+    raise ValueError(f"it holds {name}")
 
 
 class _NewerFormatError(Exception):
@@ -62,14 +108,13 @@ def open_archive(path: StrPath) -> Iterator[tuple[str, State]]:
     with open(path, "rb") as file:  # noqa: PTH123
         try:
             with zipfile.ZipFile(file) as archive:
-                if sum(member.file_size for member in archive.infolist()) > LARGEST_BYTES:
-                    raise ValueError(f"it unpacks to more than {LARGEST_BYTES >> 30} GiB")
+                _check_size(archive)
                 text = archive.read(_DOCUMENT)
-                if (version := json.loads(text)["format"]) > FORMAT_VERSION:
+                if (version := json.loads(text, parse_constant=_refuse_constant)["format"]) > FORMAT_VERSION:
                     raise _NewerFormatError(version)
-                document = json.loads(
-                    text, object_hook=lambda item: _array(archive.read(item["$array"])) if "$array" in item else item
-                )
+                if version > 1 and archive.read(_CHECKSUM) != checksum(archive):
+                    raise ValueError("it was changed after it was saved")
+                document = json.loads(text, object_hook=lambda item: _member(archive, item))
             yield document["kind"], document["state"]
         except _NewerFormatError as error:
             raise ValueError(
@@ -77,7 +122,7 @@ def open_archive(path: StrPath) -> Iterator[tuple[str, State]]:
             ) from None
         except (
             ArithmeticError, AttributeError, EOFError, LookupError, OSError, RuntimeError, TypeError, ValueError,
-            zipfile.BadZipFile, zlib.error,
+            zipfile.BadZipFile, zlib.error, safetensors.SafetensorError,
         ) as error:  # fmt: skip
             raise ValueError(f"{path} is damaged or is not an stk model ({error}); copy or train it again") from error
 

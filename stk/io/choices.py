@@ -3,7 +3,7 @@
 import difflib
 import math
 from collections.abc import Iterable, Sequence
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any
 
 
@@ -27,3 +27,9 @@ def check_number(name: str, value: Any, *, positive: bool = False, at_most: floa
         bounds = ("above 0" if positive else "at least 0") + (f" and at most {at_most:g}" if at_most < math.inf else "")
         raise ValueError(f"{name} must be a number {bounds}, not {value!r}")
     return float(value)
+
+
+def check_count(name: str, value: Any) -> int:
+    if not isinstance(value, Integral) or value < 1:
+        raise ValueError(f"{name} must be a whole number above 0, not {value!r}")
+    return int(value)

@@ -1,19 +1,19 @@
 """Finds the input and the label in each row of a file, whichever of the line-based formats it has."""
 
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from stk.io.tables import DELIMITERS, Row, column_key, find_header, json_rows, split_rows, with_columns
-from stk.io.text import format_suffix
+from stk.io.columns import Chosen, Columns
+from stk.io.tables import Row, find_header, json_rows, likeliest_delimiter, split_rows, with_columns
+from stk.io.text import format_suffix, is_table, look_ahead
+from stk.io.workbooks import workbook_and_sheet
 
-INPUT_COLUMNS = ("text", "question", "questiontext", "tree", "parse", "sentence", "query", "questions", "utterance")
-LABEL_COLUMNS = ("label", "class", "category", "target", "type", "intent", "answertype", "labels")
 UIUC_LABEL = re.compile(r"(?:ABBR|DESC|ENTY|HUM|LOC|NUM)(?::\w+)?")
 _UIUC_LINE = re.compile(rf"\s*{UIUC_LABEL.pattern}\s+\S")
 _PEER_TREE = re.compile(r"\|BT(?::([^|]*))?\|(.*?)(?=\|BT[:|]|\|ET\||$)")
+_JSON_OBJECT = re.compile(r'\s*\{\s*["}]')
 
 
 class Record(NamedTuple):
@@ -22,83 +22,74 @@ class Record(NamedTuple):
     label: str | None
     fields: dict[str, Any]  # the whole row, by column name
     input_name: str = "text"
+    values: Mapping[str, str] = {}  # of the columns that were looked for and found, by their part
+
+    @classmethod
+    def of(cls, line: int, cells: dict[str, str], fields: dict[str, Any], chosen: Chosen) -> "Record":
+        values, input_name = {part: cells[name] for part, name in chosen.items()}, next(iter(chosen.values()))
+        return cls(line, cells[input_name], values.get("label") or None, fields, input_name, values)
 
     def with_tree(self, tree: str) -> dict[str, Any]:
         """The row with a tree in place of its text."""
         return with_columns({name: v for name, v in self.fields.items() if name != self.input_name}, {"tree": tree})
 
 
-@dataclass(frozen=True)
-class Columns:
-    """The columns to read, where their names are not the usual ones."""
-
-    input: str | None = None
-    label: str | None = None
-
-
-def read_records(lines: Iterable[str], source: str, columns: Columns, look_ahead: int = 200) -> Iterator[Record]:
-    """The format is judged from the name `source` and the first `look_ahead` lines."""
-    lines = iter(lines)
-    head: list[str] = []
-    for line in lines:
-        head.append(line)
-        if line.strip() and len(head) >= look_ahead:
-            break
-    lines, suffix = chain(head, lines), format_suffix(source)
+def read_records(lines: Iterable[str], source: str, columns: Columns, sample: int = 200) -> Iterator[Record]:
+    """The format is judged from the name `source` and the first `sample` lines."""
+    (head, lines), suffix = look_ahead(lines, sample), format_suffix(source)
     filled = [line for line in head if line.strip()]
     if not filled:
         return iter(())
-    if filled[0].lstrip().startswith("{") or suffix in (".jsonl", ".ndjson"):
+    if _JSON_OBJECT.match(filled[0]) or suffix in (".jsonl", ".ndjson"):
         return _json_records(lines, source, columns)
     if _PEER_TREE.search(next((line for line in filled if not line.startswith("#")), "")):
         return _peer_records(lines, source, columns.input)
 
-    is_table = suffix in (".csv", ".tsv")
-    wanted = [column_key(columns.input)] if columns.input else INPUT_COLUMNS
-    if header := find_header(head[:20] if is_table or columns.input else head[: head.index(filled[0]) + 1], wanted):
+    has_cells = is_table(source) or all("\t" in line.strip() for line in filled)
+    may_have_title = is_table(source) or columns.given
+    if header := find_header(head[:20] if may_have_title else head[: head.index(filled[0]) + 1], columns.input_keys):
         return _table_records(lines, source, columns, *header)
-    if columns != Columns():
-        raise ValueError(f"{source} has no header with the column {columns.input or 'text'!r}; check --column")
-    if is_table or all("\t" in line.strip() for line in filled):
+    if columns.given or (has_cells and not columns.is_plain):
+        raise ValueError(
+            f"{source} has no header with the column {columns.input_keys[0]!r} (it begins {filled[0].strip()!r:.80}); "
+            f"add one, or name the columns with {columns.option}"
+        )
+    if has_cells:
         return _headerless_records(lines, head, source)
     if suffix == ".label" or sum(bool(_UIUC_LINE.match(line)) for line in filled) > 0.9 * len(filled):
         return _uiuc_records(lines, source)
     return (Record(n, line.strip(), None, {"text": line.strip()}) for n, line in enumerate(lines, 1) if line.strip())
 
 
-def _choose(names: list[str], given: str | None, usual: tuple[str, ...], place: str) -> str | None:
-    for key in [column_key(given)] if given else usual:
-        found = [name for name in names if column_key(name) == key]
-        if len(found) > 1:
-            raise ValueError(f"{place}: two columns are named {found[0]!r}; rename one")
-        if found:
-            return found[0]
-    if given:
-        raise ValueError(f"{place}: there is no column {given!r}; the columns are {', '.join(names)}")
-    return None
-
-
-def _named_columns(names: list[str], columns: Columns, place: str) -> tuple[str, str | None]:
-    input_name = _choose(names, columns.input, INPUT_COLUMNS, place)
-    if input_name is None:
-        raise ValueError(f"{place}: none of {', '.join(names)} is named text or tree; choose one with --column")
-    return input_name, _choose(names, columns.label, LABEL_COLUMNS, place)
+def require_labels(records: list[Record], source: str) -> list[str]:
+    if not records:
+        raise ValueError(f"{source} has no examples; give a file with a label and a question on each line")
+    for record in records:
+        if record.label is None:
+            raise ValueError(
+                f"{source}, line {record.line}: there is no label; give every row one, in a column named label "
+                f"or chosen with --label-column (the columns here are {', '.join(record.fields)})"
+            )
+    return [str(record.label) for record in records]
 
 
 def _json_records(lines: Iterable[str], source: str, columns: Columns) -> Iterator[Record]:
-    for line, original, fields in json_rows(lines, source):
-        input_name, label_name = _named_columns(list(fields), columns, f"{source}, line {line}")
-        yield Record(line, fields[input_name], fields[label_name] or None if label_name else None, original, input_name)
+    names: list[str] | None = None
+    for line, original, cells in json_rows(lines, source):
+        if names != list(cells):
+            names = list(cells)
+            chosen = columns.choose(names, f"{source}, line {line}")
+        yield Record.of(line, cells, original, chosen)
 
 
-def _row_record(row: Row, names: list[str], input_name: str, label_name: str | None, source: str) -> Record:
+def _row_record(row: Row, names: list[str], chosen: Chosen, source: str) -> Record:
     if any(row.cells[len(names) :]):
         raise ValueError(
             f"{source}, line {row.line}: {len(row.cells)} fields where {len(names)} are expected; "
             "put quotation marks round text that contains the separator"
         )
     fields = dict(zip(names, row.cells + [""] * len(names), strict=False))
-    return Record(row.line, fields[input_name], fields[label_name] or None if label_name else None, fields, input_name)
+    return Record.of(row.line, fields, fields, chosen)
 
 
 def _table_records(
@@ -107,18 +98,17 @@ def _table_records(
     rows = split_rows(chain(["\n"] * header, islice(lines, header, None)), delimiter, source)
     first = next(rows)
     names = first.cells[: max(i for i, name in enumerate(first.cells) if name) + 1]
-    chosen = _named_columns(names, columns, f"{source}, line {first.line}")
+    chosen = columns.choose(names, f"{source}, line {first.line}")
     names = [name if name and name not in names[:i] else f"{name}_{i + 1}" for i, name in enumerate(names)]
     for row in rows:
         if row.cells != first.cells:  # joined files repeat their header
-            yield _row_record(row, names, *chosen, source)
+            yield _row_record(row, names, chosen, source)
 
 
 def _headerless_records(lines: Iterable[str], head: list[str], source: str) -> Iterator[Record]:
     """Two columns are a label and, the longer one, an input. One column is inputs."""
     filled = [line for line in head if line.strip()]
-    delimiter = max(DELIMITERS, key=lambda mark: sum(mark in line for line in filled))
-    rows = split_rows(lines, delimiter, source)
+    rows = split_rows(lines, "," if workbook_and_sheet(source) else likeliest_delimiter(filled), source)
     sample = list(islice(rows, len(filled)))
     if not sample:
         return
@@ -141,7 +131,7 @@ def _headerless_records(lines: Iterable[str], head: list[str], source: str) -> I
                 f"{source}, line {row.line}: one field, where line {sample[0].line} has two; add a header, "
                 "and put quotation marks round text that contains the separator"
             )
-        yield _row_record(row, names, "text", "label" if "label" in names else None, source)
+        yield _row_record(row, names, {name: name for name in sorted(names, reverse=True)}, source)
 
 
 def _uiuc_records(lines: Iterable[str], source: str) -> Iterator[Record]:

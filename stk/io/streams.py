@@ -8,6 +8,7 @@ import sys
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from typing import Any, TextIO, TypeVar
 
 from stk.io.tables import spreadsheet_safe
@@ -24,6 +25,11 @@ def standard_input_lines(encoding: str | None) -> Iterator[str]:
             yield from stream
     except (LookupError, UnicodeError) as error:
         raise ValueError(f"{STANDARD_INPUT} is not {encoding or 'UTF-8'} ({error}); name it with --encoding") from None
+
+
+def in_batches(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+    remaining = iter(items)
+    return iter(lambda: list(islice(remaining, size)), [])
 
 
 def as_they_arrive(items: Iterable[Item], largest: int) -> Iterator[list[Item]]:
@@ -67,6 +73,13 @@ def text_output(path: StrPath | None) -> Iterator[TextIO]:
         stream.detach()
 
 
+def _cell_text(cell: Any) -> str:
+    if type(cell) in (int, float):
+        return repr(cell)
+    is_json = cell is None or isinstance(cell, bool | list | dict)
+    return json.dumps(cell, ensure_ascii=False) if is_json else spreadsheet_safe(str(cell))
+
+
 class RowWriter:
     """Writes JSON Lines if `delimiter` is None, and otherwise a table whose header comes from the first row."""
 
@@ -77,7 +90,7 @@ class RowWriter:
     def write(self, rows: Iterable[dict[str, Any]]) -> None:
         for row in rows:
             if not self._table:
-                print(json.dumps(row, ensure_ascii=False), file=self._stream)
+                print(json.dumps(row, ensure_ascii=False, default=str), file=self._stream)
                 continue
             if not self._names:
                 self._names = list(row)
@@ -87,7 +100,5 @@ class RowWriter:
                     f"only some rows have the column {min(extra)!r}, which a table cannot hold; use --json"
                 )
             cells = (row.get(name, "") for name in self._names)
-            self._table.writerow(
-                spreadsheet_safe(cell) if isinstance(cell, str) else json.dumps(cell) for cell in cells
-            )
+            self._table.writerow(map(_cell_text, cells))
         self._stream.flush()

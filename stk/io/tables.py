@@ -54,6 +54,10 @@ def split_rows(lines: Iterable[str], delimiter: str, source: str) -> Iterator[Ro
         taken.clear()
 
 
+def likeliest_delimiter(lines: list[str]) -> str:
+    return max(DELIMITERS, key=lambda mark: sum(mark in line for line in lines))
+
+
 def find_header(head: list[str], names: Collection[str]) -> tuple[int, str] | None:
     """The position and delimiter of the first line with one of `names` as a column. Titles may come before it."""
     lone = None

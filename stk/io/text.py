@@ -1,37 +1,66 @@
 """Files as text, and writing that never leaves half a file."""
 
 import gzip
+import io
 import os
 import uuid
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
-import charset_normalizer
+from stk.io.workbooks import sheet_lines, workbook_and_sheet
 
 StrPath = str | os.PathLike[str]
+_SAMPLE_BYTES = 8 << 20
 
 
-def read_text(path: StrPath, encoding: str | None = None) -> str:
-    """A file's text with "\\n" line ends. UTF-8, UTF-16 and Windows-1252 need no `encoding`; .gz is unpacked."""
-    data = Path(path).read_bytes()
-    try:
-        if Path(path).suffix.lower() == ".gz":
-            data = gzip.decompress(data)
-    except (OSError, EOFError, zlib.error) as error:
-        raise ValueError(f"{path} is not a whole gzip file ({error}); copy or compress it again") from None
-    match = (
-        charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best() if not encoding else None
-    )
-    if match is None and not encoding:
+def _encoding_of(file: Any, path: StrPath) -> str:
+    """Judged from the first part of the file that is not plain ASCII, cut at the end of a line."""
+    while sample := file.read(_SAMPLE_BYTES) + file.readline():
+        if b"\0" in sample:  # UTF-16's line ends have two bytes
+            sample += file.read(len(sample) % 2)
+        elif sample.isascii():
+            continue
+        import charset_normalizer
+
+        if match := charset_normalizer.from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"]).best():
+            return match.encoding
         raise ValueError(f"{path} is not UTF-8, UTF-16 or Windows-1252 text; name its encoding with --encoding")
-    try:
-        text = data.decode(encoding) if encoding else str(match)
-    except (LookupError, UnicodeError) as error:
-        raise ValueError(f"{path} cannot be read as {encoding} ({error}); check --encoding") from None
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return "utf_8"
+
+
+def read_lines(path: StrPath, encoding: str | None = None) -> Iterator[str]:
+    """A file's lines, as they are needed, ending in "\\n". A .gz file is unpacked, and a workbook is read as CSV."""
+    if workbook := workbook_and_sheet(path):
+        yield from sheet_lines(*workbook)
+        return
+    with Path(path).open("rb") as raw:
+        file: Any = raw if raw.seekable() else io.BytesIO(raw.read())
+        if Path(path).suffix.lower() == ".gz":
+            file = gzip.GzipFile(fileobj=file)
+        try:
+            encoding = encoding or _encoding_of(file, path)
+            file.seek(0)
+            with io.TextIOWrapper(file, encoding) as lines:
+                if first := lines.readline().removeprefix("\ufeff"):
+                    yield from chain([first], lines)
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            raise ValueError(f"{path} is not a whole gzip file ({error}); copy or compress it again") from None
+        except (LookupError, UnicodeError) as error:
+            raise ValueError(f"{path} cannot be read as {encoding} ({error}); check --encoding") from None
+
+
+def look_ahead(lines: Iterable[str], count: int) -> tuple[list[str], Iterator[str]]:
+    """At least `count` first lines, up to one that is not blank; and all the lines again."""
+    lines, head = iter(lines), []
+    for line in lines:
+        head.append(line)
+        if line.strip() and len(head) >= count:
+            break
+    return head, chain(head, lines)
 
 
 def format_suffix(name: StrPath) -> str:
@@ -39,9 +68,15 @@ def format_suffix(name: StrPath) -> str:
     return Path(os.fspath(name).lower().removesuffix(".gz")).suffix
 
 
+def is_table(name: StrPath) -> bool:
+    return format_suffix(name) in (".csv", ".tsv") or bool(workbook_and_sheet(name))
+
+
 def check_writable(path: StrPath, inputs: Iterable[StrPath | None] = ()) -> None:
     """Fail now, rather than after the work whose result goes to `path`."""
     folder = Path(path).absolute().parent
+    if workbook_and_sheet(path):
+        raise ValueError(f"cannot write {path}: stk reads workbooks but does not write them; name a .csv file")
     if any(source and os.path.realpath(source) == os.path.realpath(path) for source in inputs):
         raise ValueError(f"cannot write {path}: it is also an input; choose another name")
     if Path(path).is_dir():

@@ -7,13 +7,17 @@ from functools import cache
 from pathlib import Path
 
 from stk.io.choices import check_choice
-from stk.io.text import StrPath, read_text
+from stk.io.columns import LABELS, Columns
+from stk.io.records import read_records, require_labels
+from stk.io.tables import find_header, likeliest_delimiter, split_rows
+from stk.io.text import StrPath, format_suffix, is_table, read_lines
 from stk.lexicon._words import class_number
 from stk.lexicon.tags import BASE_FORM, OTHER, PARTS_OF_SPEECH
 from stk.resources import FOLDER
 
 ClassSource = StrPath | Mapping[str, Iterable[str]] | None
 EXACT_FORMS = "# inflect: no"  # turns off English inflection for a list
+_WORD_TABLE = {"word": ("word", "words", "term"), "label": LABELS}
 _PARTS_LINE = re.compile(r"#\s*pos\s*:(.*)")
 
 
@@ -53,11 +57,37 @@ class WordClasses:
         return class_number(forms, self.numbers[kind % BASE_FORM], self.uninflected)
 
 
+def _table_lists(path: StrPath) -> dict[str, list[str]]:
+    """One table, with a column of words and a column of classes."""
+    records = list(read_records(read_lines(path), str(path), Columns(layout=_WORD_TABLE)))
+    lists: dict[str, list[str]] = {}
+    for record, name in zip(records, require_labels(records, str(path)), strict=True):
+        lists.setdefault(name, []).append(record.input)
+    return lists
+
+
+def _list_lines(path: Path) -> list[str]:
+    lines = list(read_lines(path))
+    if not is_table(path):
+        return lines
+    header = find_header(lines[:20], _WORD_TABLE["word"])
+    start, delimiter = (header[0] + 1, header[1]) if header else (0, likeliest_delimiter(lines))
+    rows = list(split_rows(["\n"] * start + lines[start:], delimiter, str(path)))
+    for row in rows:
+        if any(row.cells[1:]):
+            raise ValueError(f"{path}, line {row.line}: a class's list has one column; put each word on its own line")
+    words = {row.line: row.cells[0] for row in rows}
+    return [words.get(line, "") for line in range(1, len(lines) + 1)]
+
+
 def _read_folder(folder: Path) -> WordClasses:
-    files = sorted(p for p in folder.glob("*") if p.suffix.lower() == ".txt" and not p.name.startswith("."))
-    if not files:
+    lists: dict[str, list[str]] = {}
+    for path in sorted(folder.glob("[!.~]*")):
+        if format_suffix(path) == ".txt" or is_table(path):
+            lists.setdefault(path.name[: path.name.lower().rindex(format_suffix(path))], []).extend(_list_lines(path))
+    if not lists:
         raise ValueError(f"there are no word lists in {folder}; give a folder with one NAME.txt a class, a word a line")
-    return WordClasses({path.stem: read_text(path).split("\n") for path in files}, str(folder))
+    return WordClasses(lists, str(folder))
 
 
 @cache
@@ -66,7 +96,9 @@ def _shipped() -> WordClasses:
 
 
 def load_classes(source: ClassSource) -> WordClasses:
-    """The shipped lists for None, else those of a folder or a mapping."""
+    """The shipped lists for None, else those of a folder, a table or a mapping."""
     if source is None or source is _shipped().lists:
         return _shipped()
-    return _read_folder(Path(source)) if isinstance(source, str | os.PathLike) else WordClasses(source)
+    if not isinstance(source, str | os.PathLike):
+        return WordClasses(source)
+    return WordClasses(_table_lists(source)) if is_table(source) else _read_folder(Path(source))

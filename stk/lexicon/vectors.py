@@ -17,10 +17,8 @@ VectorSource = StrPath | Mapping[str, Any] | None
 
 @lru_cache(maxsize=2)
 def _read(path: Path, version: tuple[int, int]) -> Any:
-    try:
-        from gensim.models import KeyedVectors
-    except ImportError:
-        raise ImportError("reading a file of word vectors needs gensim; run: pip install gensim") from None
+    from gensim.models import KeyedVectors
+
     if format_suffix(path) in (".kv", ".model", ".wordvectors"):
         loaded = KeyedVectors.load(str(path))
         return getattr(loaded, "wv", loaded)

@@ -1,7 +1,7 @@
 """What a parser finds in one text."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from stk.trees.rewrites import Entity
 from stk.trees.tree import Tree
@@ -20,6 +20,14 @@ class Analysis(NamedTuple):
     words: list[str]
     tags: list[str]
     entities: list[Entity]
+
+    def as_json(self) -> list[Any]:
+        return [str(self.tree), *self[1:]]
+
+    @classmethod
+    def from_json(cls, stored: list[Any]) -> "Analysis":
+        tree, words, tags, entities = stored
+        return cls(Tree.from_string(tree), words, tags, [Entity(*span) for span in entities])
 
 
 def known_entities(spans: Iterable[tuple[int, int, str]]) -> list[Entity]:

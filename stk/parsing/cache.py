@@ -11,8 +11,6 @@ from pathlib import Path
 import platformdirs
 
 from stk.parsing.analysis import Analysis
-from stk.trees.rewrites import Entity
-from stk.trees.tree import Tree
 
 
 def default_folder() -> Path:
@@ -47,11 +45,10 @@ class ParseCache:
         with self._failing_softly(), closing(self._connect()) as connection:
             query = "SELECT text, analysis FROM parses WHERE model = ? AND text IN (SELECT value FROM json_each(?))"
             for text, stored in connection.execute(query, (self._model, json.dumps(list(texts)))):
-                tree, words, tags, entities = json.loads(stored)
-                found[text] = Analysis(Tree.from_string(tree), words, tags, [Entity(*span) for span in entities])
+                found[text] = Analysis.from_json(json.loads(stored))
         return found
 
     def put(self, analyses: Mapping[str, Analysis]) -> None:
-        rows = [(self._model, text, json.dumps([str(tree), *rest])) for text, (tree, *rest) in analyses.items()]
+        rows = [(self._model, text, json.dumps(analysis.as_json())) for text, analysis in analyses.items()]
         with self._failing_softly(), closing(self._connect()) as connection, connection:
             connection.executemany("INSERT OR REPLACE INTO parses VALUES (?, ?, ?)", rows)

@@ -11,6 +11,7 @@ from sklearn.base import BaseEstimator
 from tqdm import tqdm
 
 from stk.io.text import StrPath
+from stk.kernels.cluster import has_cluster, spread
 from stk.kernels.threads import worker_count
 from stk.parsing.analysis import Analysis
 from stk.parsing.cache import ParseCache, default_folder
@@ -26,6 +27,12 @@ _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff\ud800-\udfff]")
 _workers_with: dict[str, int] = {}  # how many of joblib's reusable processes have loaded each model
 
 
+def check_length(text: str, what: str) -> str:
+    if len(text) > LONGEST_TEXT:
+        raise ValueError(f"{what} has {len(text):,} characters and the limit is {LONGEST_TEXT:,}; split it")
+    return text
+
+
 def as_texts(texts: Any) -> list[str]:
     """Texts with one spelling for each accent and each run of spaces."""
     cleaned = []
@@ -33,10 +40,7 @@ def as_texts(texts: Any) -> list[str]:
         if not isinstance(text, str):
             advice = "TreeKernelSVC takes trees" if hasattr(text, "label") else "use '' for a missing one"
             raise TypeError(f"text {position} is {type(text).__name__} {text!r:.60}, not a string; {advice}")
-        if len(text) > LONGEST_TEXT:
-            raise ValueError(
-                f"text {position} has {len(text):,} characters and the limit is {LONGEST_TEXT:,}; split it"
-            )
+        check_length(text, f"text {position}")
         cleaned.append(" ".join(_INVISIBLE.sub(" ", unicodedata.normalize("NFC", text)).split()))
     return cleaned
 
@@ -93,6 +97,8 @@ class Parser(BaseEstimator):
         return [found[text] for text in texts]
 
     def _run(self, batches: list[list[str]]) -> Iterator[dict[str, Analysis]]:
+        if has_cluster():
+            return spread(analyse_batch, ((self.model, batch) for batch in batches))
         # stanza's official models take gigabytes each, and spread their own work over the cores or a GPU.
         allowed = 1 if self.model.startswith("stanza:") else worker_count(self.n_jobs)
         running = 0 if is_loaded(self.model) or not batches else _workers_with.get(self.model, 0)
@@ -102,3 +108,16 @@ class Parser(BaseEstimator):
         _workers_with[self.model] = workers
         parallel = joblib.Parallel(workers, return_as="generator", batch_size=1)
         return parallel(joblib.delayed(analyse_batch)(self.model, batch) for batch in batches)
+
+
+def as_parser(parser: Parser | str, n_jobs: int | None) -> Parser:
+    return parser if isinstance(parser, Parser) else Parser(parser, n_jobs=n_jobs)
+
+
+def check_same_parser(parser: Parser, learnt_from: str) -> Parser:
+    if parser.model != learnt_from:
+        raise ValueError(
+            f"this model learnt from the trees of the parser {learnt_from!r}, and cannot read those of "
+            f"{parser.model!r}; use that parser, or train again"
+        )
+    return parser

@@ -1,7 +1,8 @@
 """Dependency parses as trees, in the shapes of Croce, Moschitti and Basili (2011) and with KeLP's labels."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any, Literal, NamedTuple
 
 from stk.io.choices import check_choice
@@ -73,10 +74,10 @@ def from_spacy(words: Any, shape: Shape = "relation") -> Tree:
     return dependency_tree(spacy_tokens(words), shape)
 
 
-def conllu_trees(text: str, source: str, shape: Shape = "relation") -> Iterator[Tree]:
+def conllu_trees(lines: Iterable[str], source: str, shape: Shape = "relation") -> Iterator[Tree]:
     """One tree a sentence. Multi-word tokens and empty nodes are no part of the basic tree."""
     tokens: list[Token] = []
-    for number, line in enumerate([*text.split("\n"), ""], 1):
+    for number, line in enumerate(chain(lines, [""]), 1):
         fields = ["" if field == "_" else field.strip() for field in line.split("\t")]
         if not line.strip() and tokens:
             try:

@@ -1,18 +1,21 @@
 """Files of trees, in any of the formats that stk reads."""
 
-import io
 import re
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
-from stk.io.records import Columns, Record, read_records
-from stk.io.text import StrPath, format_suffix, read_text, replacing
+from stk.io.columns import Columns
+from stk.io.records import Record, read_records
+from stk.io.text import StrPath, format_suffix, is_table, look_ahead, read_lines, replacing
 from stk.trees.conversions import as_trees
 from stk.trees.dependencies import Shape, conllu_trees
+from stk.trees.python_code import function_records
 from stk.trees.rewrites import strip_annotations
 from stk.trees.tree import Tree, trees_in
 
 _TREEBANK_SUFFIXES = (".mrg", ".ptb", ".penn", ".tree", ".trees", ".parse")
+_CHARACTERS_AT_ONCE = 1 << 20
 # Either nested brackets at once, or a line that is one bracket; "(Optional) What is it?" is neither.
 _STARTS_TREE = re.compile(r"\s*\((?:\s*[^\s()]*\s*\(|[^\n]*\)[ \t]*(?:\n|$))")
 _CONLLU = re.compile(r"\s*(?:#.*\n)*1(?:-\d+)?(?:\t[^\t\n]*){9}\n")
@@ -22,32 +25,55 @@ def looks_like_tree(text: str) -> bool:
     return bool(_STARTS_TREE.match(text))
 
 
+def holds_trees(records: list[Record]) -> bool:
+    """A majority decides, so that a broken tree is an error and a question in brackets is not."""
+    return sum(isinstance(r.fields.get("tree"), Tree) or looks_like_tree(r.input) for r in records) > len(records) / 2
+
+
 def record_tree(record: Record, source: str) -> Tree:
+    if isinstance(tree := record.fields.get("tree"), Tree):
+        return tree
     trees = trees_in(record.input, source, record.line)
     if len(trees) != 1:
         raise ValueError(f"{source}, line {record.line}: expected one tree and found {len(trees)}; give each row one")
     return trees[0]
 
 
-def trees_or_records(
-    path: StrPath, columns: Columns, encoding: str | None, shape: Shape = "relation"
-) -> list[Tree] | Iterator[Record]:
-    """The trees of a Penn or CoNLL-U file, or else the file's rows."""
-    text, source, suffix = read_text(path, encoding), str(path), format_suffix(path)
+def _penn_trees(lines: Iterable[str], source: str) -> Iterator[Tree]:
+    """Reads a part at a time, cut where every bracket is closed."""
+    part: list[str] = []
+    first_line, depth, size = 1, 0, 0
+    for line in lines:
+        part.append(line)
+        depth, size = depth + line.count("(") - line.count(")"), size + len(line)
+        if size > _CHARACTERS_AT_ONCE and depth <= 0:
+            yield from trees_in("".join(part), source, first_line)
+            first_line, part, size = first_line + len(part), [], 0
+    yield from trees_in("".join(part), source, first_line)
+
+
+def _tree_records(trees: Iterable[Tree]) -> Iterator[Record]:
+    return (Record(number, "", None, {"tree": tree}, "tree") for number, tree in enumerate(trees, 1))
+
+
+def file_records(path: StrPath, columns: Columns, encoding: str | None, shape: Shape = "relation") -> Iterator[Record]:
+    """The rows of a file of texts or trees, as they are needed. Each tree, or Python function, is a row."""
+    if format_suffix(path) == ".py" or Path(path).is_dir():
+        return function_records(Path(path))
+    (head, lines), source, suffix = look_ahead(read_lines(path, encoding), 200), str(path), format_suffix(path)
+    text = "".join(head)
     if suffix == ".conllu" or _CONLLU.match(text):
-        return list(conllu_trees(text, source, shape))
-    has_other_columns = suffix in (".csv", ".tsv") or re.match(r"[^\n]*\)\t+[^\s()]", text)
+        return _tree_records(conllu_trees(lines, source, shape))
+    has_other_columns = is_table(path) or re.match(r"[^\n]*\)\t+[^\s()]", text)
     if suffix in _TREEBANK_SUFFIXES or (looks_like_tree(text) and not has_other_columns):
-        return trees_in(text, source)
-    return read_records(io.StringIO(text), source, columns)
+        return _tree_records(_penn_trees(lines, source))
+    return read_records(lines, source, columns)
 
 
 def _labelled(path: StrPath, columns: Columns, shape: Shape, encoding: str | None) -> Iterator[tuple[Tree, str | None]]:
     is_brackets = isinstance(path, str) and looks_like_tree(path)
-    found = trees_in(str(path)) if is_brackets else trees_or_records(path, columns, encoding, shape)
-    if isinstance(found, list):
-        return ((tree, None) for tree in found)
-    return ((record_tree(record, str(path)), record.label) for record in found)
+    records = _tree_records(trees_in(str(path))) if is_brackets else file_records(path, columns, encoding, shape)
+    return ((record_tree(record, str(path)), record.label) for record in records)
 
 
 def read_trees(
