@@ -7,6 +7,7 @@ from setuptools import Extension, setup
 
 MODULES = [
     "stk._kernel",
+    "stk.kernels._nearest",
     "stk.lexicon._words",
     "stk.trees._brackets",
     "stk.trees._forest",

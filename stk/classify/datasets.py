@@ -4,16 +4,17 @@ import io
 import queue
 import sys
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
+from stk.io.columns import Columns
 from stk.io.network import is_offline
-from stk.io.records import UIUC_LABEL, Columns, Record, read_records
+from stk.io.records import UIUC_LABEL, Record, read_records, require_labels
 from stk.io.text import StrPath
 from stk.resources import FOLDER
-from stk.trees.reading import looks_like_tree, record_tree, trees_or_records
+from stk.trees.reading import file_records, holds_trees, record_tree
 
 DOWNLOAD_SECONDS = 8
 _UIUC = "UIUC questions (Li and Roth), NLTK's qc corpus"
@@ -21,11 +22,11 @@ _UIUC = "UIUC questions (Li and Roth), NLTK's qc corpus"
 
 @dataclass(frozen=True)
 class Dataset:
-    """`inputs` are all texts or all trees."""
+    """`inputs` are all texts, trees, forum questions or pairs."""
 
     name: str
     inputs: list[Any]
-    labels: list[str]
+    labels: list[Any]
     has_trees: bool
 
     def coarse(self) -> "Dataset":
@@ -44,33 +45,13 @@ class Dataset:
         return self.coarse() if is_coarse else self
 
 
-def file_records(path: StrPath, columns: Columns, encoding: str | None) -> Iterator[Record]:
-    """The rows of any file that stk reads. Each tree of a Penn or CoNLL-U file is a row."""
-    found = trees_or_records(path, columns, encoding)
-    if isinstance(found, list):
-        return (Record(n, tree, None, {"tree": tree}) for n, tree in enumerate(map(str, found), 1))
-    return found
-
-
-def holds_trees(records: list[Record]) -> bool:
-    """A majority decides, so that a broken tree is an error and a question in brackets is not."""
-    return sum(looks_like_tree(record.input) for record in records) > len(records) / 2
-
-
 def _dataset(records: list[Record], name: str) -> Dataset:
-    if not records:
-        raise ValueError(f"{name} has no examples; give a file with a label and a question on each line")
-    for record in records:
-        if record.label is None:
-            raise ValueError(
-                f"{name}, line {record.line}: there is no label; give every row one, in a column named label "
-                f"or chosen with --label-column (the columns here are {', '.join(record.fields)})"
-            )
+    labels = require_labels(records, name)
     if not any(record.input for record in records):
         raise ValueError(f"{name}: the column {records[0].input_name!r} is empty; choose another with --column")
     has_trees = holds_trees(records)
     inputs = [record_tree(record, name) if has_trees else record.input for record in records]
-    return Dataset(name, inputs, [str(record.label) for record in records], has_trees)
+    return Dataset(name, inputs, labels, has_trees)
 
 
 def read_dataset(path: StrPath, columns: Columns | None = None, encoding: str | None = None) -> Dataset:

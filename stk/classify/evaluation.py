@@ -61,12 +61,17 @@ class Scores:
             for label, right, said, true in zip(self.labels, *(count.tolist() for count in counts), strict=True)
         }
 
+    @property
+    def macro_f1(self) -> float:
+        return float(np.mean([scores.f1 for scores in self.by_class.values()]))
+
     def as_json(self) -> dict[str, Any]:
         return {
             "accuracy": self.accuracy,
             "interval": self.interval,
             "right": self.right,
             "total": self.total,
+            "macro_f1": self.macro_f1,
             "per_class": {label: scores._asdict() for label, scores in self.by_class.items()},
             "unseen_labels": self.unseen,
         }
@@ -76,6 +81,7 @@ class Scores:
         width = max(map(len, [*self.labels, "class"]))
         lines = [
             f"Accuracy: {self.accuracy:.1%} ({self.right} of {self.total}; 95% interval {low:.1%} to {high:.1%})",
+            f"Macro F1: {100 * self.macro_f1:.1f}",
             "",
             f"{'class':{width}}  precision  recall     F1  examples",
         ]

@@ -6,15 +6,13 @@ from functools import partial
 
 import numpy as np
 import sklearn
-from scipy import optimize, special
 from sklearn.svm import SVC
 
+from stk.classify.decisions import FOLDS, NEVER, deal_folds, fit_sharpness
 from stk.io.archive import State, checked_array
 from stk.kernels.threads import run_all
 
-FOLDS = 5
 _LARGEST_VALUE = 1e30
-_ENOUGH_TO_CALIBRATE = 1000  # held-out examples, for the one number that calibration fits
 
 
 @dataclass
@@ -26,7 +24,8 @@ class Machine:
     intercepts: np.ndarray
 
     def decide(self, kernel_values: np.ndarray) -> np.ndarray:
-        return kernel_values @ self.coefficients + self.intercepts
+        # Single-precision values can be gigabytes, which mixed types would copy.
+        return kernel_values @ self.coefficients.astype(kernel_values.dtype, copy=False) + self.intercepts
 
     def pack(self) -> State:
         return dict(vars(self))
@@ -38,14 +37,6 @@ class Machine:
             checked_array(state["coefficients"], "f", (examples, classes), "coefficients"),
             checked_array(state["intercepts"], "f", (classes,), "intercepts"),
         )
-
-
-def deal_folds(codes: np.ndarray, count: int = FOLDS) -> np.ndarray:
-    """Each example's fold. Classes are dealt out evenly, however few examples they have."""
-    order = np.random.RandomState(0).permutation(len(codes))
-    folds = np.empty(len(order), np.intp)
-    folds[order[codes[order].argsort(kind="stable")]] = np.arange(len(order)) % count
-    return folds
 
 
 HeldOut = tuple[np.ndarray, Machine, np.ndarray]
@@ -60,6 +51,13 @@ class Learner:
     C: float
     threads: int
 
+    def _with_weight(self, examples: int, chosen: np.ndarray | None) -> np.ndarray:
+        chosen = np.arange(examples) if chosen is None else chosen
+        return chosen[self.weights[chosen] > 0]  # libsvm would drop the others and renumber the rest
+
+    def _values(self, gram: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        return gram[np.ix_(rows, columns)]
+
     def fit(self, gram: np.ndarray, chosen: np.ndarray | None = None) -> Machine:
         """Train on the `chosen` examples, or all. A class that they lack is never predicted."""
         if gram.diagonal().max() > _LARGEST_VALUE:
@@ -67,9 +65,7 @@ class Learner:
                 f"the kernel of example {gram.diagonal().argmax()} with itself is too large for the SVM solver's "
                 "single precision; use normalize=True, or lower lam"
             )
-        classes = int(self.codes.max()) + 1
-        chosen = np.arange(len(gram)) if chosen is None else chosen
-        chosen = chosen[self.weights[chosen] > 0]  # libsvm would drop them and renumber the rest
+        classes, chosen = int(self.codes.max()) + 1, self._with_weight(len(gram), chosen)
         if len(chosen) < len(gram):
             gram = gram[np.ix_(chosen, chosen)]
         coefficients, intercepts = np.zeros((len(chosen), classes)), np.zeros(classes)
@@ -77,7 +73,7 @@ class Learner:
         def fit_one(code: int, _: object) -> None:
             is_member = self.codes[chosen] == code
             if is_member.all() or not is_member.any():
-                intercepts[code] = 1 if is_member.any() else -1e9
+                intercepts[code] = 1 if is_member.any() else NEVER
                 return
             with sklearn.config_context(assume_finite=True):  # our kernels are, and the check reads the whole matrix
                 svc = SVC(kernel="precomputed", C=self.C, shrinking=False, random_state=0)
@@ -95,7 +91,7 @@ class Learner:
         for fold in range(min(count, len(gram))):
             is_tested = deal_folds(self.codes, count) == fold
             tested, machine = is_tested.nonzero()[0], self.fit(gram, (~is_tested).nonzero()[0])
-            yield tested, machine, machine.decide(gram[np.ix_(tested, machine.support)])
+            yield tested, machine, machine.decide(self._values(gram, tested, machine.support))
 
     def cross_validate(self, gram: np.ndarray, count: int = FOLDS) -> np.ndarray:
         """The class predicted for each example by the machine that did not see it."""
@@ -105,17 +101,4 @@ class Learner:
         return predicted
 
     def sharpness(self, held_out: Iterable[HeldOut]) -> float:
-        """The factor under which the softmax of held-out decision values is most likely."""
-        margins = np.empty((0, self.codes.max() + 1))
-        for tested, _, decisions in held_out:
-            right = decisions[np.arange(len(tested)), self.codes[tested], None]
-            is_fair = (right[:, 0] > -1e8) & (self.weights[tested] > 0)  # its class was there to be learnt
-            margins = np.vstack([margins, (decisions - right)[is_fair]])
-            if len(margins) >= _ENOUGH_TO_CALIBRATE:
-                break
-
-        def loss(log_factor: float) -> float:
-            # The prior keeps a small set with no held-out error from claiming certainty.
-            return special.logsumexp(margins * np.exp(log_factor), axis=1).sum() + (log_factor - 0.5) ** 2
-
-        return float(np.exp(optimize.minimize_scalar(loss, bounds=(-4, 4), method="bounded").x))
+        return fit_sharpness(self.codes, self.weights, ((tested, decisions) for tested, _, decisions in held_out))

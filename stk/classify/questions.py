@@ -1,14 +1,14 @@
 """`QuestionClassifier`: raw questions in, labels out."""
 
-import os
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import Any, Self
+
+import numpy as np
 
 from stk.classify.base import TREE, KernelClassifier, Term, Views
 from stk.classify.features import Featurizer, chosen_features, set_rbf_widths
 from stk.classify.stopwatch import timed
-from stk.encoders.dense import load_encoder
+from stk.encoders.dense import checked_encoder
 from stk.io.archive import State
 from stk.io.text import StrPath
 from stk.kernels.adapters import own_kernel
@@ -16,8 +16,9 @@ from stk.kernels.packing import pack_vectors, unpack_vectors
 from stk.kernels.tree_kernels import WORD_FEATURES, SimilarWords, TreeKernel
 from stk.lexicon.classes import EXACT_FORMS, ClassSource, load_classes
 from stk.lexicon.vectors import VectorSource, load_vectors
+from stk.parsing.analysis import Analysis
 from stk.parsing.models import BUNDLED, language
-from stk.parsing.parser import Parser, as_texts
+from stk.parsing.parser import Parser, as_parser, as_texts, check_same_parser
 
 
 class QuestionClassifier(KernelClassifier):
@@ -34,11 +35,11 @@ class QuestionClassifier(KernelClassifier):
     weights       new weights for any of "tree", "ngrams", "head", "vectors" and "encoder"
     parser        a `Parser`, or the name of its model
     class_weight  "balanced", or a factor of C for each label
+    landmarks     how many to approximate the kernel with; "auto" is exact if memory allows, and None always
     calibrate     whether to fit `predict_proba` too
     """
 
     kind = "QuestionClassifier"
-    reads_trees = False
 
     def __init__(
         self,
@@ -54,6 +55,7 @@ class QuestionClassifier(KernelClassifier):
         parser: Parser | str = BUNDLED,
         class_weight: Any = None,
         calibrate: bool = True,
+        landmarks: int | str | None = "auto",
         n_jobs: int | None = -1,
     ) -> None:
         self.features = features
@@ -67,16 +69,14 @@ class QuestionClassifier(KernelClassifier):
         self.parser = parser
         self.class_weight = class_weight
         self.calibrate = calibrate
+        self.landmarks = landmarks
         self.n_jobs = n_jobs
-
-    def _parser(self) -> Parser:
-        return self.parser if isinstance(self.parser, Parser) else Parser(self.parser, n_jobs=self.n_jobs)
 
     def _as_inputs(self, X: Any) -> list[str]:
         return as_texts(X)
 
     def _start_fit(self) -> dict[str, Term]:
-        parser = self._parser().model
+        parser = as_parser(self.parser, self.n_jobs).model
         code, source = language(parser), self.classes or getattr(self.kernel, "classes", None)
         features = chosen_features(
             self.features, code, {"classes": source is not None, "vectors": self.vectors is not None}
@@ -84,11 +84,7 @@ class QuestionClassifier(KernelClassifier):
         lists = load_classes(source).lists if "classes" in features else None
         if lists and code != "en":
             lists = {name: [EXACT_FORMS, *lines] for name, lines in lists.items()}
-        encoder = self.encoder and os.fspath(
-            Path(self.encoder).absolute() if Path(self.encoder).is_dir() else self.encoder
-        )
-        if encoder:
-            load_encoder(encoder)
+        encoder = checked_encoder(self.encoder)
 
         kernel = own_kernel(self.kernel)
         if isinstance(kernel, SimilarWords):
@@ -100,20 +96,19 @@ class QuestionClassifier(KernelClassifier):
         kernel.gram([])  # so that a wrong parameter is reported before the parsing, not after it
         self.parser_, self.kernel_ = parser, kernel
         self.featurizer_ = Featurizer(
-            features, bool(self.heads), code == "en", lists, load_vectors(self.vectors), encoder or None
+            features, bool(self.heads), code == "en", lists, load_vectors(self.vectors), encoder
         )
         return self.featurizer_.terms(kernel, self.weights, self.n_jobs)
 
     def _views(self, inputs: list[str], seconds: dict[str, float]) -> Views:
-        parser = self._parser()
-        if parser.model != self.parser_:
-            raise ValueError(
-                f"this model learnt from the trees of the parser {self.parser_!r}, and cannot read those of "
-                f"{parser.model!r}; use that parser, or train again"
-            )
+        parser = check_same_parser(as_parser(self.parser, self.n_jobs), self.parser_)
         with timed(seconds, "parse"):
             analyses = parser.analyse(inputs)
         return {"text": inputs, **self.featurizer_.views(analyses, seconds)}
+
+    def analysed_proba(self, analyses: list[Analysis]) -> np.ndarray:
+        """`predict_proba` for texts that this model's parser has analysed already."""
+        return self._probabilities(self._decide_views(self.featurizer_.views(analyses, {}), len(analyses)))
 
     def _adapt(self, terms: dict[str, Term], views: Views) -> None:
         set_rbf_widths(terms, views)

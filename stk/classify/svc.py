@@ -7,7 +7,6 @@ from stk.io.archive import State
 from stk.kernels.adapters import own_kernel
 from stk.kernels.base import Kernel
 from stk.kernels.examples import as_examples
-from stk.trees.conversions import as_trees
 
 
 class TreeKernelSVC(KernelClassifier):
@@ -16,6 +15,7 @@ class TreeKernelSVC(KernelClassifier):
     kernel        defaults to `SemanticTreeKernel()`
     C             the cost of a training error
     class_weight  "balanced", or a factor of C for each label
+    landmarks     how many to approximate the kernel with; "auto" is exact if memory allows, and None always
     calibrate     whether to fit `predict_proba` too, which trains again on part of the data
     n_jobs        threads for the classes' machines; the kernel has its own
     """
@@ -30,12 +30,14 @@ class TreeKernelSVC(KernelClassifier):
         *,
         class_weight: Any = None,
         calibrate: bool = False,
+        landmarks: int | str | None = "auto",
         n_jobs: int | None = -1,
     ) -> None:
         self.kernel = kernel
         self.C = C
         self.class_weight = class_weight
         self.calibrate = calibrate
+        self.landmarks = landmarks
         self.n_jobs = n_jobs
 
     def _as_inputs(self, X: Any) -> Any:
@@ -46,7 +48,7 @@ class TreeKernelSVC(KernelClassifier):
         return {TREE: Term(1, self.kernel_)}
 
     def _views(self, inputs: Any, seconds: dict[str, float]) -> Views:
-        return {TREE: as_trees(inputs) if self.kernel_.reads_trees() else inputs}
+        return {TREE: self.kernel_.checked(inputs)}
 
     def _pack_settings(self) -> State:
         return {}

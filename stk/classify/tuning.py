@@ -8,7 +8,9 @@ from sklearn.base import clone
 from tqdm import tqdm
 
 from stk.classify.base import TREE, KernelClassifier, weighted_sum
-from stk.classify.machine import FOLDS
+from stk.classify.decisions import FOLDS
+from stk.io.memory import fits
+from stk.kernels.examples import count
 from stk.kernels.tree_kernels import SemanticTreeKernel
 
 _KERNEL_VALUES = {
@@ -37,6 +39,8 @@ def tune(classifier: KernelClassifier, X: Any, y: Any, folds: int = FOLDS) -> Tu
     model = clone(classifier)
     inputs = model._as_inputs(X)
     learner, terms = model._learner(inputs, y)[1], model._start_fit()
+    if model.landmarks not in ("auto", None) or not fits(8 * (len(terms) + 4) * count(inputs) ** 2):
+        raise ValueError("tuning needs several whole Gram matrices in memory; tune on a sample, without landmarks")
     views, kernel = model._views(inputs, {}), terms[TREE].kernel
     model._adapt(terms, views)
     matrices = {name: term.kernel.gram(views[name]) for name, term in terms.items()}

@@ -1,7 +1,5 @@
 """Kernels inside scikit-learn: as a step of a `Pipeline`, and in a Gaussian process."""
 
-from collections.abc import Callable
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -12,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from stk.kernels.base import Kernel
 from stk.kernels.examples import as_examples, count, take
+from stk.kernels.tiling import KeptExamples
 from stk.kernels.tree_kernels import SemanticTreeKernel
 
 
@@ -20,20 +19,6 @@ def own_kernel(kernel: Kernel | None) -> Kernel:
     if kernel is not None and not isinstance(kernel, Kernel):
         raise TypeError(f"kernel must be one of stk's kernels, such as SubsetTreeKernel(), not {kernel!r}")
     return SemanticTreeKernel() if kernel is None else clone(kernel).frozen()
-
-
-class KeptExamples:
-    """Examples that new ones are compared with. Their index is built on first use, and never pickled."""
-
-    def __init__(self, kernel: Kernel, examples: Any) -> None:
-        self.kernel, self.examples = kernel, examples
-
-    @cached_property
-    def gram(self) -> Callable[[Any], np.ndarray]:
-        return self.kernel.against(self.examples)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return KeptExamples, (self.kernel, self.examples)
 
 
 class KernelTransformer(TransformerMixin, BaseEstimator):

@@ -1,12 +1,19 @@
 """What every kernel can do."""
 
+import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
+
+from stk.io.choices import check_count
+from stk.kernels.cluster import has_cluster
+from stk.kernels.examples import as_examples, count
+from stk.kernels.lazy import lazy_matrix
+from stk.kernels.nearest import Nearest, nearest
+from stk.kernels.tiling import BLOCK, Tiles, check_fits, checked_dtype
+from stk.trees.conversions import as_trees
 
 if TYPE_CHECKING:
     from stk.kernels.combinations import Column, Power, Product, Sum
@@ -21,8 +28,37 @@ class Kernel(BaseEstimator, ABC):
     __array_ufunc__ = None  # so that a NumPy number times a kernel is a kernel
 
     @abstractmethod
-    def gram(self, X: Any, Y: Any = None) -> np.ndarray:
-        """The matrix of K(x, y) for each x in X and y in Y. Y defaults to X."""
+    def _whole(self, X: Any, Y: Any) -> np.ndarray:
+        """The matrix in one piece. Y is None for X itself."""
+
+    def gram(self, X: Any, Y: Any = None, *, dtype: Any = None, out: Any = None) -> Any:
+        """The matrix of K(x, y) for each x in X and y in Y. Y defaults to X.
+
+        With a `dtype` other than float64, or with `out`, the matrix is filled tile by tile, in little working memory.
+        `out` is any array-like store of the right shape, or the name of a .npy file or .zarr folder, whose writing
+        resumes if it was interrupted.
+        """
+        if isinstance(out, str | os.PathLike):
+            from stk.kernels.matrix_files import write_matrix  # it packs kernels, so that module imports this one
+
+            return write_matrix(Tiles(self, X, Y, dtype), out)
+        if out is not None or np.dtype(dtype) != np.float64 or has_cluster():
+            stored = checked_dtype(getattr(out, "dtype", dtype))
+            if dtype is not None and stored != dtype:
+                raise ValueError(f"dtype is {np.dtype(dtype)} and out holds {stored}; leave dtype out")
+            return Tiles(self, X, Y, stored).fill(out)
+        is_square, X = Y is None or Y is X, self.checked(X)
+        Y = X if is_square else self.checked(Y)
+        check_fits((count(X), count(Y)), np.float64)
+        return self._whole(X, None if is_square else Y)
+
+    def lazy_gram(self, X: Any, Y: Any = None, *, dtype: Any = None, block: int = BLOCK) -> Any:
+        """The matrix as a Dask array of square tiles, `block` examples wide. Nothing is computed yet."""
+        return lazy_matrix(Tiles(self.frozen(), X, Y, dtype, check_count("block", block)))
+
+    def nearest(self, X: Any, Y: Any = None, k: int = 5) -> Nearest:
+        """The similarities and positions of each x's k most similar examples of Y; without Y, of the rest of X."""
+        return nearest(Tiles(self, X, Y), k, skips_self=Y is None)
 
     @abstractmethod
     def paired(self, X: Any, Y: Any) -> np.ndarray:
@@ -32,9 +68,9 @@ class Kernel(BaseEstimator, ABC):
         """K(x, x) for each x in X."""
         return self.paired(X, X)
 
-    def against(self, Y: Any) -> Callable[[Any], np.ndarray]:
+    def against(self, Y: Any) -> "Prepared":
         """A function that gives `gram(X, Y)` for any X, with the work on Y done once."""
-        return partial(self.gram, Y=Y)
+        return Prepared(self, as_examples(Y))
 
     def __call__(self, X: Any, Y: Any = None) -> np.ndarray:
         return self.gram(X, Y)
@@ -42,6 +78,10 @@ class Kernel(BaseEstimator, ABC):
     def reads_trees(self) -> bool:
         """Whether each example is one tree."""
         return False
+
+    def checked(self, X: Any) -> Any:
+        """The examples converted once, so that an error names its position among them all."""
+        return as_trees(X) if self.reads_trees() else as_examples(X)
 
     def frozen(self) -> Self:
         """A copy that holds its word lists and vectors, so that later changes to their files do not reach it."""
@@ -66,6 +106,20 @@ class Kernel(BaseEstimator, ABC):
 
     def __pow__(self, exponent: float) -> "Power":
         return _combinations().Power(self, exponent)
+
+
+class Prepared:
+    """Examples as the columns of a matrix. Call it with others to get their rows."""
+
+    def __init__(self, kernel: Kernel, examples: Any) -> None:
+        self.kernel, self.examples = kernel, examples
+
+    def __call__(self, X: Any) -> np.ndarray:
+        return self.kernel._whole(X, self.examples)
+
+    def between(self, rows: Any) -> np.ndarray:
+        """The rows of examples that the same kernel has prepared, which may be these."""
+        return self.kernel._whole(rows.examples, None if rows is self else self.examples)
 
 
 def _combinations() -> Any:

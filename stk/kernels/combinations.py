@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from stk.io.choices import check_choice, check_number
-from stk.kernels.base import Kernel, check_same_length
-from stk.kernels.engine import KernelOverflowError
+from stk.kernels.base import Kernel, Prepared, check_same_length
 from stk.kernels.examples import as_examples, column_of, count
+from stk.kernels.tiling import KernelOverflowError
 from stk.kernels.vector_kernel import VectorKernel
 
 Values = Iterator[Any]  # each part's array, which may be overwritten, or a constant
@@ -60,8 +60,8 @@ class Combination(Kernel):
         parts = [part for part in self._checked_parts() if isinstance(part.kernel, Kernel)]
         return all(part.left is None and part.kernel.reads_trees() for part in parts)
 
-    def gram(self, X: Any, Y: Any = None) -> np.ndarray:
-        is_square = Y is None or Y is X
+    def _whole(self, X: Any, Y: Any) -> np.ndarray:
+        is_square = Y is None
         first = as_examples(X)
         second = first if is_square else as_examples(Y)
 
@@ -84,15 +84,32 @@ class Combination(Kernel):
 
         return self._evaluate(compute, self._checked_parts())
 
-    def against(self, Y: Any) -> Callable[[Any], np.ndarray]:
-        second, parts = as_examples(Y), self._checked_parts()
-        prepared = {id(p): p.kernel.against(column_of(second, p.right)) for p in parts if isinstance(p.kernel, Kernel)}
+    def against(self, Y: Any) -> Prepared:
+        return _PreparedParts(self, as_examples(Y))
 
-        def gram(X: Any) -> np.ndarray:
-            first = as_examples(X)
-            return self._evaluate(lambda part: prepared[id(part)](column_of(first, part.left)), parts)
 
-        return gram
+class _PreparedParts(Prepared):
+    kernel: Combination
+
+    def __init__(self, kernel: Combination, examples: Any) -> None:
+        super().__init__(kernel, examples)
+        self._parts = kernel._checked_parts()
+        self.prepared = [
+            p.kernel.against(column_of(examples, p.right)) for p in self._parts if isinstance(p.kernel, Kernel)
+        ]
+
+    def __call__(self, X: Any) -> np.ndarray:
+        examples, prepared = as_examples(X), iter(self.prepared)
+        return self.kernel._evaluate(lambda part: next(prepared)(column_of(examples, part.left)), self._parts)
+
+    def between(self, rows: Any) -> np.ndarray:
+        prepared = zip(self.prepared, rows.prepared, strict=True)
+
+        def compute(part: Part) -> np.ndarray:
+            ours, theirs = next(prepared)
+            return ours.between(theirs) if part.left is part.right else ours(column_of(rows.examples, part.left))
+
+        return self.kernel._evaluate(compute, self._parts)
 
 
 def _in_place(operation: np.ufunc, first: Any, second: Any) -> np.ndarray:

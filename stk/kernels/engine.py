@@ -15,6 +15,7 @@ import numpy as np
 
 from stk._kernel import Loop
 from stk.kernels.threads import Cancelled, Job, run_all
+from stk.kernels.tiling import KernelOverflowError, check_fits
 from stk.lexicon.similarity import Lexicon
 from stk.lexicon.tags import Term, tag_kind
 from stk.trees._forest import Forest, Grouping
@@ -148,6 +149,7 @@ class Engine:
         return Corpus(trees, forest, tiles, corpus.own[positions], corpus.scales[positions], none, none)
 
     def gram(self, rows: Corpus, columns: Corpus) -> np.ndarray:
+        check_fits((len(rows.trees), len(columns.trees)), np.float64)
         out = self._fill(rows, columns, wide=False)
         if len(rows.extreme) and (len(rows.trees) > 1 or rows is not columns):
             out[rows.extreme] = self._fill(self._part(rows, rows.extreme, columns), columns, wide=True)
@@ -209,7 +211,3 @@ class Engine:
                 f"lower lam (now {self.constants.lam:g}), or use normalize=True, which works at any size"
             )
         return values
-
-
-class KernelOverflowError(OverflowError, ValueError):
-    """An unnormalised value is too large for a double."""

@@ -24,6 +24,10 @@ def take(X: Any, positions: np.ndarray) -> Any:
     return [X[i] for i in positions.tolist()] if isinstance(X, list) else _safe_indexing(X, positions)
 
 
+def part_of(X: Any, span: slice) -> Any:
+    return X[span] if isinstance(X, list) else _safe_indexing(X, span)
+
+
 def _cells(examples: list[Any], column: Any) -> Iterator[Any]:
     for example in examples:
         if isinstance(example, str):

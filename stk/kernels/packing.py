@@ -1,4 +1,4 @@
-"""Kernels as the JSON values and arrays of a model file, with their word lists and vectors."""
+"""Kernels and examples as the JSON values and arrays of a model file."""
 
 from typing import Any
 
@@ -9,6 +9,8 @@ from stk.kernels import combinations, tree_kernels
 from stk.kernels.base import Kernel
 from stk.kernels.vector_kernel import VectorKernel
 from stk.lexicon.vectors import all_words
+from stk.trees.packing import pack_trees, unpack_trees
+from stk.trees.tree import Tree
 
 _KINDS: dict[str, Any] = {
     kind.__name__: kind
@@ -66,3 +68,17 @@ def unpack_kernel(state: State, n_jobs: int | None) -> Kernel:
         raise ValueError("the word lists are missing")
     kind = _KINDS[state["kind"]]
     return kind(**settings, n_jobs=n_jobs) if issubclass(kind, tree_kernels.TreeKernel) else kind(**settings)
+
+
+def pack_examples(examples: Any) -> State:
+    if isinstance(examples, np.ndarray) and examples.dtype.kind == "f":
+        return {"vectors": examples}
+    if isinstance(examples, list) and all(isinstance(example, Tree) for example in examples):
+        return {"trees": pack_trees(examples)}
+    raise TypeError("a model file holds trees, not examples with several columns; pickle this model instead")
+
+
+def unpack_examples(state: State) -> Any:
+    if "trees" in state:
+        return unpack_trees(state["trees"])
+    return checked_array(state["vectors"], "f", (None, None), "support vectors")

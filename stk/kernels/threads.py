@@ -1,8 +1,10 @@
 """Runs pieces of compiled work on threads, and stops them all at Ctrl-C or the first error."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from numbers import Integral
 from typing import TypeVar
@@ -14,6 +16,17 @@ Cancelled = Callable[[], bool]
 Job = Callable[[Cancelled], Result]
 
 _cores = cache(joblib.cpu_count)  # which reads several files each time
+_is_single = ContextVar("is_single", default=False)
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Within this block, whatever `n_jobs` says."""
+    token = _is_single.set(True)
+    try:
+        yield
+    finally:
+        _is_single.reset(token)
 
 
 def worker_count(n_jobs: int | None) -> int:
@@ -27,7 +40,7 @@ def worker_count(n_jobs: int | None) -> int:
 
 def run_all(jobs: Sequence[Job[Result]], threads: int) -> list[Result]:
     """joblib's own threads poll every 10 ms, which is a tenth of a whole matrix, and cannot be cancelled."""
-    if threads == 1 or len(jobs) <= 1:
+    if threads == 1 or len(jobs) <= 1 or _is_single.get():
         return [job(lambda: False) for job in jobs]
     stop = threading.Event()
     with ThreadPoolExecutor(min(threads, len(jobs))) as pool:

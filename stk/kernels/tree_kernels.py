@@ -2,14 +2,13 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 
 from stk.io.choices import check_choice, check_number, feature_names
-from stk.kernels.base import Kernel, check_same_length
-from stk.kernels.engine import Constants, Corpus, Engine
+from stk.kernels.base import Kernel, Prepared, check_same_length
+from stk.kernels.engine import Constants, Engine
 from stk.kernels.fragments import Fragment, heaviest_fragments
 from stk.kernels.threads import worker_count
 from stk.lexicon.classes import ClassSource, load_classes
@@ -21,15 +20,19 @@ from stk.trees.conversions import as_tree, as_trees
 WORD_FEATURES = ("classes", "wordnet")
 
 
-@dataclass(frozen=True)
-class IndexedTrees:
-    """Call it with trees to get their rows of the matrix."""
-
-    engine: Engine
-    columns: Corpus
+class IndexedTrees(Prepared):
+    def __init__(self, kernel: "TreeKernel", examples: Any) -> None:
+        super().__init__(kernel, as_trees(examples))
+        self.engine = kernel.engine()
+        self.columns = self.engine.prepare(self.examples)
 
     def __call__(self, X: Any) -> np.ndarray:
         return self.engine.gram(self.engine.prepare(as_trees(X), self.columns), self.columns)
+
+    def between(self, rows: Any) -> np.ndarray:
+        if rows is not self and self.engine.lexicon and self.engine.lexicon.vectors is not None:
+            return self(rows.examples)  # a row's words list their neighbours among the columns' own
+        return self.engine.gram(rows.columns, self.columns)
 
 
 class TreeKernel(Kernel):
@@ -50,16 +53,12 @@ class TreeKernel(Kernel):
         threads = worker_count(self.n_jobs)
         return Engine(Constants(lam, **constants), grouping, bool(self.normalize), threads, decay, lexicon)
 
-    def gram(self, X: Any, Y: Any = None) -> np.ndarray:
-        if Y is not None and Y is not X:
-            return self.against(Y)(X)
-        engine = self.engine()
-        corpus = engine.prepare(as_trees(X))
-        return engine.gram(corpus, corpus)
+    def _whole(self, X: Any, Y: Any) -> np.ndarray:
+        columns = self.against(X if Y is None else Y)
+        return columns.between(columns) if Y is None else columns(X)
 
     def against(self, Y: Any) -> IndexedTrees:
-        engine = self.engine()
-        return IndexedTrees(engine, engine.prepare(as_trees(Y)))
+        return IndexedTrees(self, Y)
 
     def reads_trees(self) -> bool:
         return True

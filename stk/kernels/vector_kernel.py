@@ -45,7 +45,7 @@ class VectorKernel(Kernel):
         self.degree = degree
         self.coef0 = coef0
 
-    def gram(self, X: Any, Y: Any = None) -> np.ndarray:
+    def _whole(self, X: Any, Y: Any) -> np.ndarray:
         first = _matrix(X)
         second = first if Y is None else _matrix(Y)
         if not first.shape[0] or not second.shape[0]:
@@ -59,4 +59,4 @@ class VectorKernel(Kernel):
         first, second = _matrix(X), _matrix(Y)
         check_same_length(first.shape[0], second.shape[0])
         blocks = [slice(start, start + _PAIRS_AT_ONCE) for start in range(0, first.shape[0], _PAIRS_AT_ONCE)]
-        return np.concatenate([[], *(self.gram(first[b], None if X is Y else second[b]).diagonal() for b in blocks)])
+        return np.concatenate([[], *(self._whole(first[b], None if X is Y else second[b]).diagonal() for b in blocks)])

@@ -1,0 +1,3 @@
+import numpy as np
+
+def offer(tile: np.ndarray, by_column: bool, first: int, best: np.ndarray, positions: np.ndarray) -> None: ...
