@@ -1,4 +1,4 @@
-"""Tree kernels for scikit-learn, and the question classifier built on them."""
+"""Tree kernels for scikit-learn, and the question-answering systems built on them."""
 
 from importlib import import_module
 from importlib.util import find_spec
@@ -7,10 +7,21 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from stk.classify.questions import QuestionClassifier as QuestionClassifier
     from stk.classify.svc import TreeKernelSVC as TreeKernelSVC
+    from stk.cqa.index import QuestionIndex as QuestionIndex
+    from stk.cqa.metrics import ranking_scores as ranking_scores
+    from stk.cqa.questions import Pair as Pair
+    from stk.cqa.questions import Question as Question
+    from stk.cqa.ranker import QuestionRanker as QuestionRanker
+    from stk.cqa.reading import read_pairs as read_pairs
+    from stk.cqa.reading import read_threads as read_threads
+    from stk.cqa.reading import read_topics as read_topics
+    from stk.cqa.topics import TopicClassifier as TopicClassifier
     from stk.kernels.adapters import GaussianProcessKernel as GaussianProcessKernel
     from stk.kernels.adapters import KernelTransformer as KernelTransformer
+    from stk.kernels.cluster import on_cluster as on_cluster
     from stk.kernels.combinations import PairKernel as PairKernel
     from stk.kernels.combinations import PreferenceKernel as PreferenceKernel
+    from stk.kernels.nystroem import TreeNystroem as TreeNystroem
     from stk.kernels.tree_kernels import PartialTreeKernel as PartialTreeKernel
     from stk.kernels.tree_kernels import SemanticTreeKernel as SemanticTreeKernel
     from stk.kernels.tree_kernels import SmoothedPartialTreeKernel as SmoothedPartialTreeKernel
@@ -29,8 +40,16 @@ if TYPE_CHECKING:
 _MODULES = {
     "classify.questions": ["QuestionClassifier"],
     "classify.svc": ["TreeKernelSVC"],
+    "cqa.index": ["QuestionIndex"],
+    "cqa.metrics": ["ranking_scores"],
+    "cqa.questions": ["Pair", "Question"],
+    "cqa.ranker": ["QuestionRanker"],
+    "cqa.reading": ["read_pairs", "read_threads", "read_topics"],
+    "cqa.topics": ["TopicClassifier"],
     "kernels.adapters": ["GaussianProcessKernel", "KernelTransformer"],
+    "kernels.cluster": ["on_cluster"],
     "kernels.combinations": ["PairKernel", "PreferenceKernel"],
+    "kernels.nystroem": ["TreeNystroem"],
     "kernels.tree_kernels": [
         "PartialTreeKernel",
         "SemanticTreeKernel",

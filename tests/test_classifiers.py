@@ -178,22 +178,6 @@ def test_scores():
     assert wilson_interval(470, 500) == pytest.approx((0.9156, 0.9577), abs=1e-4)
 
 
-@pytest.fixture(scope="module")
-def tiny_encoder(tmp_path_factory):
-    """A real sentence-transformers model with random weights, since the tests download nothing."""
-    pytest.importorskip("sentence_transformers")
-    import transformers
-
-    folder = tmp_path_factory.mktemp("encoder")
-    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "who", "what", "where", "when", "how", "why", "?"]
-    (folder / "vocab.txt").write_text("\n".join(words))
-    transformers.BertTokenizer.from_pretrained(folder).save_pretrained(folder)
-    transformers.set_seed(0)
-    sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 16}
-    transformers.BertModel(transformers.BertConfig(vocab_size=len(words), **sizes)).save_pretrained(folder)
-    return folder
-
-
 def test_an_encoder_is_one_more_kernel(tiny_encoder, questions, tmp_path):
     texts, labels = questions
     model = stk.QuestionClassifier("none", encoder=tiny_encoder).fit(texts[:100], labels[:100])

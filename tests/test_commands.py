@@ -11,19 +11,6 @@ import pytest
 from numpy.testing import assert_allclose
 
 import stk
-from stk import cli
-
-
-@pytest.fixture
-def run(capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments, status=0):
-        returned, printed = cli.main([str(argument) for argument in arguments]), capsys.readouterr()
-        assert returned == status, printed.err
-        return printed.err if status else printed.out
-
-    return run
 
 
 @pytest.fixture(scope="module")

@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib import import_module
 
@@ -14,7 +15,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:
-        getattr(import_module(f"stk.cli.{args.module}"), args.command)(args)
+        warnings.formatwarning = lambda message, *_, **__: f"stk {args.command}: note: {message}\n"
+        with import_module("stk.kernels.cluster").on_cluster(args.scheduler):
+            getattr(import_module(f"stk.cli.{args.module}"), args.command.replace("-", "_"))(args)
         sys.stdout.flush()
     except KeyboardInterrupt:
         return 130

@@ -4,6 +4,7 @@ import json
 from argparse import Namespace
 from pathlib import Path
 
+from stk.classify.datasets import read_dataset
 from stk.classify.seeds import propose_seeds
 from stk.cli import options
 from stk.lexicon.classes import load_classes
@@ -23,7 +24,7 @@ def _seeds(args: Namespace, is_english: bool) -> dict[str, list[str]]:
         return seeds
     if Path(args.data).is_dir():
         return {name: [w for w in lines if w and w[0] != "#"] for name, lines in load_classes(args.data).lists.items()}
-    data = options.dataset(args, args.data).at_level(args.labels or "fine")
+    data = read_dataset(args.data, options.columns(args), args.encoding).at_level(args.labels or "fine")
     if data.has_trees or not is_english:
         raise ValueError("classes can be proposed only from the text of English questions; give seeds with --seed")
     return propose_seeds(options.parser(args).analyse(data.inputs), data.labels)

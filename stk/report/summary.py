@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from stk.classify.base import CrossValidation
 from stk.classify.datasets import Dataset
+from stk.classify.decisions import CrossValidation
 from stk.classify.evaluation import Scores
+from stk.cqa.metrics import ranking_scores
 
 
 def predict_dataset(model: Any, dataset: Dataset) -> CrossValidation:
@@ -29,9 +30,18 @@ class Summary:
     def scores(self) -> Scores:
         return Scores.of(self.scored.labels, self.predictions.predicted.tolist(), self.model.classes_.tolist())
 
+    @property
+    def ranking(self) -> dict[str, float]:
+        """The official measures, for a ranker."""
+        if self.model.kind != "QuestionRanker":
+            return {}
+        yes, (predicted, confidence, _) = self.model.classes_[1], self.predictions
+        scores = np.where(predicted == yes, confidence - 0.5, 0.5 - confidence)
+        return ranking_scores((pair.new for pair in self.scored.inputs), np.array(self.scored.labels) == yes, scores)
+
     def errors(self) -> list[int]:
         """The positions of the wrong predictions, the most confident first."""
-        wrong = (self.predictions.predicted.astype(str) != np.array(self.scored.labels)).nonzero()[0]
+        wrong = (self.predictions.predicted.astype(str) != np.array(self.scored.labels, str)).nonzero()[0]
         return wrong[np.argsort(-self.predictions.confidence[wrong], kind="stable")].tolist()
 
     def _all_facts(self) -> dict[str, Any]:
@@ -46,10 +56,11 @@ class Summary:
             return f"{value:.4g}" if isinstance(value, float) else str(value)
 
         facts = self._all_facts() | {"seconds": {stage: round(taken, 1) for stage, taken in self.seconds.items()}}
+        facts["ranking"] = {name: f"{100 * value:.2f}" for name, value in self.ranking.items()} or None
         return {name.replace("_", " ").capitalize(): readable(v) for name, v in facts.items() if v is not None}
 
     def as_json(self) -> dict[str, Any]:
-        return {**self._all_facts(), **self.scores.as_json(), "seconds": self.seconds}
+        return {**self._all_facts(), **self.scores.as_json(), **self.ranking, "seconds": self.seconds}
 
     def __str__(self) -> str:
         facts = self.readable_facts()

@@ -1,0 +1,1 @@
+"""Forum questions: ranking similar ones, searching an archive, and routing by topic."""

@@ -1,0 +1,1 @@
+"""Plain torch modules, and the one loop that trains them."""
