@@ -1,13 +1,18 @@
-"""Questions, long sentences and Python functions, as any number of distinct trees."""
+"""Questions, long sentences and Python functions, as any number of distinct trees; and forums of any size."""
 
 import ast
 import random
 import sysconfig
 import tarfile
 from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
+from stk.cqa.questions import Question
+from stk.cqa.reading import read_threads
 from stk.trees.conversions import as_tree
 from stk.trees.reading import read_trees
 from stk.trees.rewrites import Node, rewrite, strip_annotations
@@ -48,28 +53,32 @@ def _for_peers(node: Node) -> Node:
 
 def _phrases(tree: Tree) -> list[tuple[int, int]]:
     """Where each subtree but the whole and the leaves starts and ends, in post-order."""
-    spans: list[tuple[int, int]] = []
+    spans, starts = [], list[int]()
+    for node, arity in enumerate(tree.arities):
+        if arity:
+            del starts[len(starts) - arity + 1 :]
+            spans.append((starts[-1], node + 1))
+        else:
+            starts.append(node)
+    return spans[:-1]
 
-    def span(_: str, starts: list[int]) -> int:
-        spans.append((starts[0] if starts else len(spans), len(spans) + 1))
-        return spans[-1][0]
 
-    tree.fold(span)
-    return [(start, end) for start, end in spans[:-1] if end - start > 1]
+def recombined(trees: list[Tree]) -> Iterator[tuple[int, Tree]]:
+    """Distinct trees without end, each with the position of the tree that it was made from.
 
-
-def distinct_trees(trees: list[Tree], count: int) -> list[Tree]:
-    """Shuffled, and if there are too few, extended by swapping subtrees. Plain repeats would flatter the index."""
+    The originals come first, shuffled, and then trees with swapped subtrees. Plain repeats would flatter the index.
+    """
     rng = random.Random(0)
-    originals = list(dict.fromkeys(rewrite(tree, _for_peers) for tree in trees))
+    positions = {rewrite(tree, _for_peers): position for position, tree in enumerate(trees)}
+    originals = list(positions)
     rng.shuffle(originals)
-    donors = defaultdict(list)
+    yield from ((positions[tree], tree) for tree in originals)
+    donors, seen = defaultdict(list), set(map(hash, originals))
     for tree in originals:
         for start, end in _phrases(tree):
             donors[tree.labels[end - 1]].append((tree, start, end))
-    found = dict.fromkeys(originals)
-    while len(found) < count:
-        tree = rng.choice(originals)
+    while True:
+        tree = original = rng.choice(originals)
         for _ in range(4 if _phrases(tree) else 0):
             start, end = rng.choice(_phrases(tree))
             donor, first, last = rng.choice(donors[tree.labels[end - 1]])
@@ -77,5 +86,18 @@ def distinct_trees(trees: list[Tree], count: int) -> list[Tree]:
                 [*tree.labels[:start], *donor.labels[first:last], *tree.labels[end:]],
                 [*tree.arities[:start], *donor.arities[first:last], *tree.arities[end:]],
             )
-        found[tree] = None
-    return list(found)[:count]
+        if hash(tree) not in seen:
+            seen.add(hash(tree))
+            yield positions[original], tree
+
+
+def distinct_trees(trees: list[Tree], count: int) -> list[Tree]:
+    return [tree for _, tree in islice(recombined(trees), count)]
+
+
+def forum(data: Path, count: int, seed: int = 0) -> list[Question]:
+    """Distinct threads, each with one Qatar Living thread's title and answers and another's description."""
+    threads, rng = read_threads(*sorted(data.glob("semeval/pairs/train-*.jsonl"))), random.Random(seed)
+    numbers = rng.sample(range(len(threads) ** 2), count)
+    parts = ((threads[number // len(threads)], threads[number % len(threads)], str(number)) for number in numbers)
+    return [replace(first, description=second.description, id=number) for first, second, number in parts]

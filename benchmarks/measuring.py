@@ -1,7 +1,32 @@
 """Timing, and tables in Markdown."""
 
+import subprocess
+import sys
 import time
 from collections.abc import Callable
+from typing import Any, NamedTuple
+
+# Linux's own record of the peak, since `ru_maxrss` starts from the parent's.
+_MEASURED = """
+import re, time
+def _bytes(name): return 1024 * int(re.search(name + r":\\s*(\\d+)", open("/proc/self/status").read())[1])
+{setup}
+_before, _started = _bytes("VmRSS"), time.perf_counter()
+{work}
+print("\\n", time.perf_counter() - _started, _bytes("VmHWM"), _bytes("VmHWM") - _before)
+"""
+
+
+class Used(NamedTuple):
+    seconds: float
+    peak: float  # bytes
+    grown: float  # bytes above those after the setup
+
+
+def in_process(setup: str, work: str, *arguments: Any) -> Used:
+    """Run code in a new Python, on Linux."""
+    command = [sys.executable, "-c", _MEASURED.format(setup=setup, work=work), *map(str, arguments)]
+    return Used(*map(float, subprocess.check_output(command).splitlines()[-1].split()))
 
 
 def best_seconds(work: Callable[[], object], runs: int = 7, budget: float = 5) -> float:

@@ -13,18 +13,10 @@ import stk
 from stk.cli.arguments import KERNELS
 from stk.lexicon.wordnet import WordNet
 
-from .measuring import best_seconds, duration, header, ratio, row
+from .measuring import best_seconds, duration, header, in_process, ratio, row
 from .peers import baseline_seconds, speed_options, svm_light_seconds
 
 KERNEL_TARGETS = {"subset": 1 / 15, "subtree": 1 / 15, "semantic": 1 / 8, "partial": 0.6, "smoothed": 1.5}
-MEMORY_SCRIPT = """
-import resource, sys, stk
-trees, kernel = stk.read_trees(sys.argv[1]), getattr(stk, sys.argv[2])(n_jobs=1)
-before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-gram = kernel.gram(trees)
-grown = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before
-print(grown * (1 if sys.platform == "darwin" else 1024) - gram.nbytes)
-"""
 
 
 def _in_baselines(share: float) -> str:
@@ -32,7 +24,10 @@ def _in_baselines(share: float) -> str:
 
 
 def _extra_memory(trees: Path, kernel: str) -> str:
-    return f"{int(subprocess.check_output([sys.executable, '-c', MEMORY_SCRIPT, trees, kernel])) / 1e6:.0f} MB"
+    setup = f"import sys, stk\ntrees, kernel = stk.read_trees(sys.argv[1]), stk.{kernel}(n_jobs=1)"
+    return (
+        f"{(in_process(setup, 'kernel.gram(trees)', trees).grown - 8 * len(stk.read_trees(trees)) ** 2) / 1e6:.0f} MB"
+    )
 
 
 def _train_from_text(uiuc: Path) -> None:
@@ -46,7 +41,6 @@ def main() -> None:
     args = speed_options(__doc__).parse_args()
     uiuc = args.data / "uiuc"
     path = uiuc / "trees/constituency_train.tsv"
-    # First, because a child process starts with its parent's peak.
     memory = {name: _extra_memory(path, name) for name in KERNELS.values()}
     trees, fine = stk.read_labelled_trees(path)
     labels, test = [label.partition(":")[0] for label in fine], stk.read_trees(uiuc / "trees/constituency_test.tsv")

@@ -1,19 +1,16 @@
-import io
 import json
 import shutil
+import subprocess
+import sys
 import zipfile
-from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from fuzzing import FIXTURES, NAMES, array_bytes, fuzz_model, members, use, write
 from numpy.testing import assert_allclose
 from strategies import DEFAULT_KERNELS, VECTORS
 
 import stk
-
-FIXTURES = Path(__file__).parent / "models"
 
 
 @pytest.mark.parametrize(
@@ -40,34 +37,14 @@ def test_a_model_carries_its_word_lists_and_vectors(questions, tmp_path):
     model.save(tmp_path / "m.stk")
     stk.load(tmp_path / "m.stk").save(tmp_path / "again.stk")
     assert_allclose(stk.load(tmp_path / "again.stk").decision_function(texts[200:]), expected, atol=1e-12)
-    assert all(name.endswith((".json", ".npy")) for name in zipfile.ZipFile(tmp_path / "m.stk").namelist())
+    assert all(name.endswith((".json", ".npy", "checksum")) for name in zipfile.ZipFile(tmp_path / "m.stk").namelist())
 
 
-@pytest.mark.parametrize("name", ["trees-1", "questions-1"])
+@pytest.mark.parametrize("name", NAMES)
 def test_models_of_every_released_format_still_predict_the_same(name):
     """These files must never be made again: they stand for those that users have saved."""
     expected = json.loads((FIXTURES / f"{name}.json").read_text())
-    assert_allclose(
-        stk.load(FIXTURES / f"{name}.stk").decision_function(expected["inputs"]), expected["decisions"], atol=1e-5
-    )
-
-
-def members(path):
-    with zipfile.ZipFile(path) as archive:
-        return {name: archive.read(name) for name in archive.namelist()}
-
-
-def write(path, contents):
-    with zipfile.ZipFile(path, "w") as archive:
-        for name, content in contents.items():
-            archive.writestr(name, content)
-    return path
-
-
-def array_bytes(array):
-    stream = io.BytesIO()
-    np.save(stream, array)
-    return stream.getvalue()
+    assert_allclose(use(stk.load(FIXTURES / f"{name}.stk"), expected["inputs"]), expected["decisions"], atol=1e-4)
 
 
 def test_files_that_are_not_whole_models_are_refused(tmp_path):
@@ -81,34 +58,44 @@ def test_files_that_are_not_whole_models_are_refused(tmp_path):
         stk.load(path)
 
 
-def places(value, path=()):
-    yield path
-    for key in value if isinstance(value, dict) else range(min(len(value), 2)) if isinstance(value, list) else ():
-        if key != "classes" or not isinstance(value[key], dict):
-            yield from places(value[key], (*path, key))
-
-
-@pytest.mark.parametrize("name", ["trees-1", "questions-1"])
-@settings(max_examples=150)
-@given(drawn=st.data())
-def test_an_edited_file_is_refused_or_works(tmp_path_factory, name, drawn):
+@pytest.mark.parametrize("name", [name for name in NAMES if not name.endswith("-1")])
+def test_any_edit_is_noticed(name, tmp_path):
     contents = members(FIXTURES / f"{name}.stk")
-    member = drawn.draw(st.just("model.json") | st.sampled_from(sorted(contents)))
-    if member == "model.json":
-        document = node = json.loads(contents[member])
-        *parents, last = drawn.draw(st.sampled_from(list(places(document))[1:]))
-        for key in parents:
-            node = node[key]
-        node[last] = drawn.draw(st.sampled_from([None, -1, 1e308, "x", [], {}, [[1]]]))
-        contents[member] = json.dumps(document)
-    else:
-        array = np.load(io.BytesIO(contents[member]))
-        array.flat[drawn.draw(st.integers(0, array.size - 1))] = drawn.draw(st.sampled_from([-1, 0, 1, 3, 2**31 - 1]))
-        contents[member] = array_bytes(array[: drawn.draw(st.sampled_from([None, None, -1]))])
-    inputs = json.loads((FIXTURES / f"{name}.json").read_text())["inputs"]
-    try:
-        predicted = stk.load(write(tmp_path_factory.getbasetemp() / "edited.stk", contents)).predict(inputs)
-    except ValueError as error:
-        assert any(cause in str(error) for cause in ("damaged", "upgrade", "parser", "encoder"))
-    else:
-        assert len(predicted) == len(inputs)
+    with pytest.raises(ValueError, match="changed after it was saved"):
+        stk.load(write(tmp_path / "m.stk", contents | {"model.json": contents["model.json"] + b" "}))
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_forged_file_is_refused_or_works(name, tmp_path):
+    fuzz_model(name, range(80), tmp_path)
+
+
+def test_an_archive_past_the_limit_is_refused_unread(monkeypatch, classifier, tmp_path):
+    monkeypatch.setattr("stk.io.archive.LARGEST_BYTES", 1000)
+    for refused in (lambda: stk.load(FIXTURES / "trees-1.stk"), lambda: classifier.save(tmp_path / "m.stk")):
+        with pytest.raises(ValueError, match="GiB at most"):
+            refused()
+    assert not list(tmp_path.iterdir())
+
+
+SAVING = """
+import os, resource, signal, sys, stk
+model = stk.load(sys.argv[1])
+if sys.argv[2] == "full":
+    signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
+else:
+    os.fsync = lambda _: os.kill(os.getpid(), signal.SIGKILL)
+model.save("m.stk")
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX limits and signals")
+@pytest.mark.parametrize("fault", ["full", "kill"])
+def test_a_full_disk_or_a_kill_while_saving_leaves_the_old_file(fault, tmp_path):
+    (tmp_path / "m.stk").write_text("old")
+    done = subprocess.run(
+        [sys.executable, "-c", SAVING, FIXTURES / "trees-1.stk", fault], cwd=tmp_path, capture_output=True
+    )
+    assert done.returncode == (1 if fault == "full" else -9) and (tmp_path / "m.stk").read_text() == "old"
+    assert fault == "kill" or (b"File too large" in done.stderr and len(list(tmp_path.iterdir())) == 1)

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 import torch
 from numpy.testing import assert_allclose
+from sklearn.base import clone
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
@@ -94,6 +95,7 @@ def test_an_encoder_and_answer_types(topics, tiny_encoder, classifier, architect
     model = stk.TopicClassifier(
         architecture, features="ngrams,answer_types", encoder=tiny_encoder, answer_types=classifier, epochs=2
     )
+    model = clone(model)
     assert len(model.fit_cross_validated(X, y, 2).predicted) == len(X) and model.score(X, y) > 0.9
     model.save(tmp_path / "m.stk")
     alone = [stk.load(tmp_path / "m.stk").predict_proba([row])[0] for row in ODD[:3] + X[:1]]

@@ -54,7 +54,7 @@ def _batches(args: Namespace, layout: Layout = PLAIN) -> Iterator[tuple[str, lis
         if layout is PLAIN:
             records = file_records(name, columns, args.encoding)
         else:
-            records = forum_records(read_lines(name, args.encoding), name, columns)
+            records = forum_records(read_lines(name, args.encoding, columns.input_keys), name, columns)
         yield from ((name, batch) for batch in in_batches(records, _BATCH))
 
 

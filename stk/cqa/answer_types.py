@@ -11,6 +11,15 @@ from stk.io.archive import open_archive
 from stk.parsing.parser import Parser
 
 
+class KeepsAnswerTypes:
+    """scikit-learn's `clone` would make an unfitted copy of the `answer_types` parameter."""
+
+    answer_types: Any
+
+    def __sklearn_clone__(self) -> Any:
+        return super().__sklearn_clone__().set_params(answer_types=self.answer_types)  # type: ignore[misc]
+
+
 def answer_type_classifier(source: Any, parser: Parser, n_jobs: int | None) -> QuestionClassifier:
     """A fitted classifier or a saved one; by default, one trained on the embedded example questions."""
     if source is None:

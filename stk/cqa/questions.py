@@ -13,6 +13,7 @@ from stk.trees.conversions import as_list
 
 Example = TypeVar("Example")
 
+_NO_RANK = ("", "na", "n/a", "nan", "none", "null")
 _TITLES = ("title", "subject", "questiontitle", "question", "text", "query", "relqsubject")
 _DESCRIPTIONS = ("description", "body", "questionbody", "content", "details", "text", "question", "relqbody")
 _ANSWERS = ("answers", "comments", "replies", "answer", "comment", "reply")
@@ -102,7 +103,7 @@ class Pair:
         object.__setattr__(self, "new", as_question(self.new))
         object.__setattr__(self, "related", as_question(self.related))
         try:
-            rank = float(text) if (text := _text(self.rank).strip()) else None
+            rank = None if (text := _text(self.rank).strip().lower()) in _NO_RANK else float(text)
         except ValueError:
             rank = math.nan
         if rank is not None and not 0 <= rank < math.inf:

@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 
 from stk.classify.decisions import FOLDS, Classifier, CrossValidation, checked_labels
 from stk.classify.stopwatch import timed
-from stk.cqa.answer_types import answer_type_classifier
+from stk.cqa.answer_types import KeepsAnswerTypes, answer_type_classifier
 from stk.cqa.linear import Linear
 from stk.cqa.pair_features import GROUPS, NEED_PARSES, PAPER, Match, PairFeatures, query_folds
 from stk.cqa.profiles import Profile, make_profiles
@@ -47,7 +47,7 @@ def _side_by_side(columns: Iterable[np.ndarray], rows: int) -> np.ndarray:
     return np.hstack([np.empty((rows, 0)), *columns])
 
 
-class QuestionRanker(Classifier):
+class QuestionRanker(KeepsAnswerTypes, Classifier):
     """Scores pairs of questions by logistic regression on their features, by the paper's CNN, or by a blend.
 
     features      any of "overlap", "question_words", "alignment" and "category" (the paper's F1 to F4, or "paper"),

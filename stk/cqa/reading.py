@@ -40,7 +40,8 @@ def forum_records(lines: Iterable[str], source: str, columns: Columns, sample: i
 
 
 def _records(path: StrPath, layout: Layout, columns: Mapping[str, str] | None, encoding: str | None) -> list[Record]:
-    records = list(forum_records(read_lines(path, encoding), str(path), Columns(others=columns, layout=layout)))
+    wanted = Columns(others=columns, layout=layout)
+    records = list(forum_records(read_lines(path, encoding, wanted.input_keys), str(path), wanted))
     if not records:
         raise ValueError(f"{path} has no rows; give a table with a header, JSON Lines or SemEval's XML")
     return records
@@ -77,6 +78,8 @@ def read_pairs(
     """
     files = [(path, _records(path, PAIR, columns, encoding)) for path in paths]
     pairs = [record_pair(record, path) for path, records in files for record in records]
+    if pairs and not all(any(str(getattr(pair, side)) for pair in pairs) for side in ("new", "related")):
+        raise ValueError(f"{paths[0]}: all the new questions or all the related ones are empty; check --columns")
     if all(record.label is None for _, records in files for record in records):
         return pairs, None
     labels = []

@@ -23,7 +23,7 @@ from stk.classify.decisions import (
 )
 from stk.classify.questions import QuestionClassifier
 from stk.classify.stopwatch import timed
-from stk.cqa.answer_types import answer_type_classifier
+from stk.cqa.answer_types import KeepsAnswerTypes, answer_type_classifier
 from stk.cqa.linear import Linear
 from stk.cqa.posts import Posts, TermWeights
 from stk.cqa.questions import as_questions
@@ -49,7 +49,7 @@ _SMALLEST_DEV = 20  # examples; fewer would stop the training at random
 _QUESTIONS_AT_ONCE = 16_384
 
 
-class TopicClassifier(Classifier):
+class TopicClassifier(KeepsAnswerTypes, Classifier):
     """Routes forum questions, in English or Chinese, by a linear model or a network.
 
     architecture  "svm", "maxent", "hybrid", "cnn", "lstm", "bilstm", "cnn-lstm" or "cnn-bilstm"

@@ -1,5 +1,6 @@
 """How much memory a job may plan on."""
 
+import shutil
 import tempfile
 from contextlib import suppress
 from functools import cache
@@ -34,7 +35,11 @@ def gigabytes(size: float) -> str:
 
 def scratch_array(shape: tuple[int, int], dtype: type) -> np.ndarray:
     """In memory if it leaves room for the rest of the work, and otherwise in a temporary file."""
-    if fits(2 * shape[0] * shape[1] * np.dtype(dtype).itemsize):
+    if fits(2 * (size := shape[0] * shape[1] * np.dtype(dtype).itemsize)):
         return np.empty(shape, dtype)
+    if size > shutil.disk_usage(folder := tempfile.gettempdir()).free:
+        raise MemoryError(
+            f"{gigabytes(size)} fit neither in memory nor in {folder}; use fewer landmarks, or set TMPDIR"
+        )
     with tempfile.TemporaryFile() as file:
         return np.memmap(file, dtype, "w+", shape=shape)

@@ -1,18 +1,20 @@
 """Finds the input and the label in each row of a file, whichever of the line-based formats it has."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from stk.io.columns import Chosen, Columns
-from stk.io.tables import Row, find_header, json_rows, likeliest_delimiter, split_rows, with_columns
+from stk.io.tables import Row, find_header, json_list_lines, json_rows, likeliest_delimiter, split_rows, with_columns
 from stk.io.text import format_suffix, is_table, look_ahead
 from stk.io.workbooks import workbook_and_sheet
 
 UIUC_LABEL = re.compile(r"(?:ABBR|DESC|ENTY|HUM|LOC|NUM)(?::\w+)?")
 _UIUC_LINE = re.compile(rf"\s*{UIUC_LABEL.pattern}\s+\S")
 _PEER_TREE = re.compile(r"\|BT(?::([^|]*))?\|(.*?)(?=\|BT[:|]|\|ET\||$)")
+_JSON_LIST = re.compile(r"\s*\[\s*\{")
 _JSON_OBJECT = re.compile(r'\s*\{\s*["}]')
 
 
@@ -27,7 +29,8 @@ class Record(NamedTuple):
     @classmethod
     def of(cls, line: int, cells: dict[str, str], fields: dict[str, Any], chosen: Chosen) -> "Record":
         values, input_name = {part: cells[name] for part, name in chosen.items()}, next(iter(chosen.values()))
-        return cls(line, cells[input_name], values.get("label") or None, fields, input_name, values)
+        label = unicodedata.normalize("NFC", values.get("label", ""))  # an accent has two spellings
+        return cls(line, cells[input_name], label or None, fields, input_name, values)
 
     def with_tree(self, tree: str) -> dict[str, Any]:
         """The row with a tree in place of its text."""
@@ -40,6 +43,8 @@ def read_records(lines: Iterable[str], source: str, columns: Columns, sample: in
     filled = [line for line in head if line.strip()]
     if not filled:
         return iter(())
+    if _JSON_LIST.match("".join(filled[:2])) or (suffix == ".json" and filled[0].lstrip().startswith("[")):
+        return _json_records(json_list_lines(lines, source), f"the items of {source}", columns)
     if _JSON_OBJECT.match(filled[0]) or suffix in (".jsonl", ".ndjson"):
         return _json_records(lines, source, columns)
     if _PEER_TREE.search(next((line for line in filled if not line.startswith("#")), "")):
@@ -47,7 +52,7 @@ def read_records(lines: Iterable[str], source: str, columns: Columns, sample: in
 
     has_cells = is_table(source) or all("\t" in line.strip() for line in filled)
     may_have_title = is_table(source) or columns.given
-    if header := find_header(head[:20] if may_have_title else head[: head.index(filled[0]) + 1], columns.input_keys):
+    if header := find_header(head if may_have_title else head[: head.index(filled[0]) + 1], columns.input_keys):
         return _table_records(lines, source, columns, *header)
     if columns.given or (has_cells and not columns.is_plain):
         raise ValueError(
@@ -93,12 +98,18 @@ def _row_record(row: Row, names: list[str], chosen: Chosen, source: str) -> Reco
 
 
 def _table_records(
-    lines: Iterable[str], source: str, columns: Columns, header: int, delimiter: str
+    lines: Iterator[str], source: str, columns: Columns, header: int, delimiter: str
 ) -> Iterator[Record]:
-    rows = split_rows(chain(["\n"] * header, islice(lines, header, None)), delimiter, source)
+    titles = [[cell for cell in line.split(delimiter) if cell.strip()] for line in islice(lines, header)]
+    rows = split_rows(chain(["\n"] * header, lines), delimiter, source)
     first = next(rows)
     names = first.cells[: max(i for i, name in enumerate(first.cells) if name) + 1]
     chosen = columns.choose(names, f"{source}, line {first.line}")
+    if len(chosen) == 1 and not columns.given and 1 < len(names) <= max(map(len, titles), default=0):
+        raise ValueError(
+            f"{source}, line {first.line} looks like a header, but the lines above it look like rows; "
+            "put a header on the first line, or remove those lines"
+        )
     names = [name if name and name not in names[:i] else f"{name}_{i + 1}" for i, name in enumerate(names)]
     for row in rows:
         if row.cells != first.cells:  # joined files repeat their header

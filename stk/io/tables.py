@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any, NamedTuple
 
+TITLE_LINES = 20  # a header is looked for this far down
 DELIMITERS = ("\t", ",", ";")
 
 
@@ -61,7 +62,7 @@ def likeliest_delimiter(lines: list[str]) -> str:
 def find_header(head: list[str], names: Collection[str]) -> tuple[int, str] | None:
     """The position and delimiter of the first line with one of `names` as a column. Titles may come before it."""
     lone = None
-    for position, line in enumerate(head):
+    for position, line in enumerate(head[:TITLE_LINES]):
         for delimiter in sorted(DELIMITERS, key=line.count, reverse=True):
             cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
             if any(column_key(cell) in names for cell in cells):
@@ -69,6 +70,14 @@ def find_header(head: list[str], names: Collection[str]) -> tuple[int, str] | No
                     return position, delimiter
                 lone = lone or (position, delimiter)
     return lone
+
+
+def json_list_lines(lines: Iterable[str], source: str) -> Iterator[str]:
+    """A JSON list as JSON Lines."""
+    try:
+        return map(json.dumps, json.loads("".join(lines)))
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"{source} is not JSON ({error}); write a list of objects, or one object a line") from None
 
 
 def json_rows(lines: Iterable[str], source: str) -> Iterator[tuple[int, dict[str, Any], dict[str, str]]]:

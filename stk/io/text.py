@@ -1,12 +1,14 @@
 """Files as text, and writing that never leaves half a file."""
 
+import errno
 import gzip
 import io
 import os
 import uuid
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -14,12 +16,13 @@ from typing import Any, BinaryIO
 from stk.io.workbooks import sheet_lines, workbook_and_sheet
 
 StrPath = str | os.PathLike[str]
+LONGEST_LINE = 100_000_000  # characters
 _SAMPLE_BYTES = 8 << 20
 
 
 def _encoding_of(file: Any, path: StrPath) -> str:
     """Judged from the first part of the file that is not plain ASCII, cut at the end of a line."""
-    while sample := file.read(_SAMPLE_BYTES) + file.readline():
+    while sample := file.read(_SAMPLE_BYTES) + file.readline(LONGEST_LINE):
         if b"\0" in sample:  # UTF-16's line ends have two bytes
             sample += file.read(len(sample) % 2)
         elif sample.isascii():
@@ -32,10 +35,13 @@ def _encoding_of(file: Any, path: StrPath) -> str:
     return "utf_8"
 
 
-def read_lines(path: StrPath, encoding: str | None = None) -> Iterator[str]:
-    """A file's lines, as they are needed, ending in "\\n". A .gz file is unpacked, and a workbook is read as CSV."""
+def read_lines(path: StrPath, encoding: str | None = None, headers: Collection[str] = ()) -> Iterator[str]:
+    """A file's lines, as they are needed, ending in "\\n". A .gz file is unpacked, and a workbook is read as CSV.
+
+    `headers` are column keys that tell a workbook's sheet of data from its others.
+    """
     if workbook := workbook_and_sheet(path):
-        yield from sheet_lines(*workbook)
+        yield from sheet_lines(*workbook, headers)
         return
     with Path(path).open("rb") as raw:
         file: Any = raw if raw.seekable() else io.BytesIO(raw.read())
@@ -45,8 +51,12 @@ def read_lines(path: StrPath, encoding: str | None = None) -> Iterator[str]:
             encoding = encoding or _encoding_of(file, path)
             file.seek(0)
             with io.TextIOWrapper(file, encoding) as lines:
-                if first := lines.readline().removeprefix("\ufeff"):
-                    yield from chain([first], lines)
+                for number, line in enumerate(iter(partial(lines.readline, LONGEST_LINE), ""), 1):
+                    if len(line) == LONGEST_LINE:
+                        raise ValueError(
+                            f"{path}, line {number} reaches the limit of {len(line):,} characters; split it"
+                        )
+                    yield line.removeprefix("\ufeff")  # joined files have one at each join
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
             raise ValueError(f"{path} is not a whole gzip file ({error}); copy or compress it again") from None
         except (LookupError, UnicodeError) as error:
@@ -94,12 +104,16 @@ def replacing(path: StrPath) -> Iterator[BinaryIO]:
         with Path(path).open("wb") as stream:
             yield stream
         return
-    partial = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.partial")
+    unfinished = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.partial")
     try:
-        with partial.open("xb") as file:
+        with unfinished.open("xb") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(target)
+        unfinished.replace(target)
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EFBIG):
+            raise
+        raise OSError(f"cannot write {path} ({error.strerror}), so it is unchanged; free some space") from error
     finally:
-        partial.unlink(missing_ok=True)
+        unfinished.unlink(missing_ok=True)

@@ -4,7 +4,9 @@ import csv
 import io
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+
+from stk.io.tables import TITLE_LINES, column_key
 
 SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 _NAME = re.compile(rf"(.*(?:{'|'.join(map(re.escape, SUFFIXES))}))(?:#([^/\\]+))?", re.IGNORECASE)
@@ -21,17 +23,20 @@ def _as_text(cell: object) -> str:
     return str(int(cell)) if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e16 else str(cell)
 
 
-def sheet_lines(path: str, sheet: str | None) -> Iterator[str]:
+def sheet_lines(path: str, sheet: str | None, headers: Collection[str]) -> Iterator[str]:
+    """Of several sheets with cells, the one to read is named, or is the only one with one of `headers`."""
     import python_calamine
 
     with open(path, "rb") as file:  # noqa: PTH123
         try:
-            book = python_calamine.CalamineWorkbook.from_filelike(file)
+            book = python_calamine.CalamineWorkbook.from_filelike(file, load_merged_cells=False)
             names = [name for name in book.sheet_names if sheet is None or name.casefold() == sheet.casefold()]
             sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names}
         except python_calamine.CalamineError as error:
             raise ValueError(f"{path} is not a readable workbook ({error}); save it again, or as CSV") from None
     filled = [name for name, rows in sheets.items() if rows]
+    headed = [n for n in filled if any(column_key(str(c)) in headers for row in sheets[n][:TITLE_LINES] for c in row)]
+    filled = headed or filled
     if len(filled) > 1 or not sheets:
         choices = filled or book.sheet_names
         raise ValueError(f"{path} has the sheets {', '.join(choices)}; choose one, as in '{path}#{choices[0]}'")

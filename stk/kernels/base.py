@@ -39,7 +39,7 @@ class Kernel(BaseEstimator, ABC):
         resumes if it was interrupted.
         """
         if isinstance(out, str | os.PathLike):
-            from stk.kernels.matrix_files import write_matrix  # it packs kernels, so that module imports this one
+            from stk.kernels.matrix_files import write_matrix  # it packs kernels, so it imports this module
 
             return write_matrix(Tiles(self, X, Y, dtype), out)
         if out is not None or np.dtype(dtype) != np.float64 or has_cluster():

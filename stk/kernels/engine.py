@@ -23,6 +23,7 @@ from stk.trees._tile import Tile
 from stk.trees.tree import Tree
 
 WIDE = np.dtype([("fraction", np.float64), ("exponent", np.int64)])
+LARGEST_TREE = 5_000_000  # nodes
 TILE_NODES = 131_072  # smaller tiles repeat the work on each row; larger ones fall out of the cache
 TASK_NODES = 6_144
 _PAIRS_WORTH_A_THREAD = 20_000_000  # of nodes
@@ -88,6 +89,10 @@ class Engine:
     def _forest(self, trees: list[Tree], others: Sequence[Term] = (), every_node: bool = False) -> Forest:
         leaves, word_class = self.constants.leaf > 0, tag_kind if self.lexicon else None
         forest = Forest(trees, self.grouping, leaves, self.depth_decay, word_class, every_node)
+        if forest.starts[-1] > LARGEST_TREE and (sizes := np.diff(forest.starts)).max() > LARGEST_TREE:
+            raise ValueError(
+                f"tree {sizes.argmax()} has {sizes.max():,} nodes and the limit is {LARGEST_TREE:,}; compare its parts"
+            )
         if self.lexicon:
             forest.relate(*self.lexicon.relations(forest.terms, others))
         return forest

@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
@@ -31,7 +32,7 @@ class WordClasses:
         for name, lines in lists.items():
             if isinstance(lines, str):
                 raise TypeError(f"class {name!r} must be a list of words, not one string")
-            self.lists[name] = [line.strip().lower() for line in lines]
+            self.lists[name] = [unicodedata.normalize("NFC", line).strip().lower() for line in lines]
             self._add(name, f"{Path(folder, name)}.txt, line" if folder else f"class {name!r}, entry")
 
     def _add(self, name: str, place: str) -> None:
@@ -59,7 +60,7 @@ class WordClasses:
 
 def _table_lists(path: StrPath) -> dict[str, list[str]]:
     """One table, with a column of words and a column of classes."""
-    records = list(read_records(read_lines(path), str(path), Columns(layout=_WORD_TABLE)))
+    records = list(read_records(read_lines(path, headers=_WORD_TABLE["word"]), str(path), Columns(layout=_WORD_TABLE)))
     lists: dict[str, list[str]] = {}
     for record, name in zip(records, require_labels(records, str(path)), strict=True):
         lists.setdefault(name, []).append(record.input)
@@ -67,10 +68,10 @@ def _table_lists(path: StrPath) -> dict[str, list[str]]:
 
 
 def _list_lines(path: Path) -> list[str]:
-    lines = list(read_lines(path))
+    lines = list(read_lines(path, headers=_WORD_TABLE["word"]))
     if not is_table(path):
         return lines
-    header = find_header(lines[:20], _WORD_TABLE["word"])
+    header = find_header(lines, _WORD_TABLE["word"])
     start, delimiter = (header[0] + 1, header[1]) if header else (0, likeliest_delimiter(lines))
     rows = list(split_rows(["\n"] * start + lines[start:], delimiter, str(path)))
     for row in rows:
@@ -101,4 +102,6 @@ def load_classes(source: ClassSource) -> WordClasses:
         return _shipped()
     if not isinstance(source, str | os.PathLike):
         return WordClasses(source)
-    return WordClasses(_table_lists(source)) if is_table(source) else _read_folder(Path(source))
+    return (
+        WordClasses(_table_lists(source)) if is_table(source) or Path(source).is_file() else _read_folder(Path(source))
+    )

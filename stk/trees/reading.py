@@ -60,7 +60,11 @@ def file_records(path: StrPath, columns: Columns, encoding: str | None, shape: S
     """The rows of a file of texts or trees, as they are needed. Each tree, or Python function, is a row."""
     if format_suffix(path) == ".py" or Path(path).is_dir():
         return function_records(Path(path))
-    (head, lines), source, suffix = look_ahead(read_lines(path, encoding), 200), str(path), format_suffix(path)
+    (head, lines), source, suffix = (
+        look_ahead(read_lines(path, encoding, columns.input_keys), 200),
+        str(path),
+        format_suffix(path),
+    )
     text = "".join(head)
     if suffix == ".conllu" or _CONLLU.match(text):
         return _tree_records(conllu_trees(lines, source, shape))

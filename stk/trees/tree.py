@@ -1,5 +1,6 @@
 """The immutable `Tree`. Nothing here recurses, so depth is no limit."""
 
+import re
 from array import array
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
@@ -10,6 +11,7 @@ from stk.trees.escapes import BRACKETS, escape
 Result = TypeVar("Result")
 Source = TypeVar("Source")
 _LARGEST_DRAWING = 300  # nodes
+_BY_A_BRACKET = re.compile(r"(?<=[() \n\xa0])\xa0|\xa0(?=[() \n\xa0])")
 
 
 class Tree:
@@ -152,6 +154,8 @@ class Tree:
 
 def trees_in(text: str, source: str = "", first_line: int = 1) -> list[Tree]:
     """Every bracketed tree in a text. Errors name `source`, the line and the column."""
+    if "\xa0" in text:  # a no-break space holds a token together, but pasting can also put one for any space
+        text = _BY_A_BRACKET.sub(" ", text) if " " in text else text.replace("\xa0", " ")
     try:
         return [Tree._of(labels, arities) for labels, arities in scan(str(text))]
     except BracketError as error:
