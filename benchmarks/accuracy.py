@@ -20,7 +20,7 @@ from stk.classify.datasets import Dataset, read_dataset
 from stk.classify.evaluation import wilson_interval
 from stk.classify.machine import deal_folds
 from stk.classify.seeds import propose_seeds
-from stk.encoders.dense import encode
+from stk.encoders.pretrained import encode
 from stk.lexicon.growing import grow_classes
 from stk.lexicon.vectors import english_vectors
 

@@ -51,6 +51,16 @@ def test_a_known_question_brings_its_new_answers(forum):
     assert index.search(QUERY)[0].question.answers == (*forum[0].answers, "Go to court.") and index.n_questions == 72
 
 
+def test_an_interrupted_addition_leaves_a_whole_index(forum, monkeypatch, tmp_path):
+    index = stk.QuestionIndex().fit(forum[:20])
+    expected, encode, calls = found(index), json.dumps, iter(range(5))
+    with monkeypatch.context() as patch, pytest.raises(StopIteration):
+        patch.setattr(json, "dumps", lambda value: encode(value) if next(calls) >= 0 else None)
+        index.add(forum[20:])
+    index.save(tmp_path / "i.stk")
+    assert found(stk.load(tmp_path / "i.stk")) == expected
+
+
 def test_chinese_is_searched_by_words():
     index = stk.QuestionIndex().fit(["高血压患者能吃党参吗？", "孩子咳嗽怎么办？", "胃痛应该吃什么药？"])
     assert index.search("小孩一直咳嗽")[0].question.title == "孩子咳嗽怎么办？"

@@ -97,7 +97,7 @@ cli.main(sys.argv[1:])
 
 
 @pytest.mark.parametrize("name", ["K.npy", "K.zarr"])
-@pytest.mark.parametrize(("lam", "tiles_left"), [(0.4, 6), (0.3, 10)], ids=["resumed", "changed"])
+@pytest.mark.parametrize(("lam", "tiles_left"), [(0.4, 7), (0.3, 10)], ids=["resumed", "changed"])
 def test_a_killed_run_resumes_only_the_same_matrix(run, trees, name, lam, tiles_left, monkeypatch):
     stk.write_trees("a.mrg", trees)
     command = ["gram", "a.mrg", "--kernel", "subset", "--out", name]

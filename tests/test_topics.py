@@ -21,7 +21,7 @@ from stk.neural.layers import Recurrent
 from stk.neural.networks import PairCNN, TopicNetwork
 from stk.neural.training import class_logits
 
-ODD = [("", ""), ("Hi", None), ("???", "🙂"), ("qwzx vbnk", ""), ("http://a.example/b", "no stop " * 1000)]
+ODD = [("", ""), ("Hi", None), ("???", "🙂\ud83d"), ("qwzx vbnk", ""), ("http://a.example/b", "no stop " * 1000)]
 CHINESE = [
     ("高血压患者能吃党参吗？", "我有高血压，血压一直很高。"),
     ("血压高头晕怎么办？", ""),

@@ -11,14 +11,9 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
-from stk.classify.decisions import (
-    Classifier,
-    CrossValidation,
-    checked_labels,
-    pack_class_weight,
-    unpack_class_weight,
-)
+from stk.classify.decisions import Classifier, CrossValidation
 from stk.classify.explanation import Explanation, explain
+from stk.classify.labels import checked_labels, pack_class_weight, unpack_class_weight
 from stk.classify.landmarks import Examples, LandmarkLearner
 from stk.classify.machine import Learner, Machine
 from stk.classify.stopwatch import timed

@@ -11,7 +11,8 @@ from stk.classify.base import TREE, Term, Views
 from stk.classify.heads import find_focus, head_features
 from stk.classify.stopwatch import timed
 from stk.encoders.bags import bag, bag_kernel, ngrams
-from stk.encoders.dense import encode, mean_vectors
+from stk.encoders.dense import mean_vectors
+from stk.encoders.pretrained import encode
 from stk.io.choices import check_choice, check_number, feature_names
 from stk.kernels.base import Kernel
 from stk.kernels.vector_kernel import VectorKernel

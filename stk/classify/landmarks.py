@@ -8,7 +8,7 @@ import numpy as np
 from scipy import linalg, optimize
 from threadpoolctl import threadpool_limits
 
-from stk.classify.decisions import NEVER
+from stk.classify.labels import NEVER
 from stk.classify.machine import Learner, Machine
 from stk.io.memory import scratch_array
 from stk.kernels.base import Kernel

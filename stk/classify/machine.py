@@ -8,7 +8,7 @@ import numpy as np
 import sklearn
 from sklearn.svm import SVC
 
-from stk.classify.decisions import FOLDS, NEVER, deal_folds, fit_sharpness
+from stk.classify.labels import FOLDS, NEVER, deal_folds, fit_sharpness
 from stk.io.archive import State, checked_array
 from stk.kernels.threads import run_all
 

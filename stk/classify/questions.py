@@ -8,7 +8,7 @@ import numpy as np
 from stk.classify.base import TREE, KernelClassifier, Term, Views
 from stk.classify.features import Featurizer, chosen_features, set_rbf_widths
 from stk.classify.stopwatch import timed
-from stk.encoders.dense import checked_encoder
+from stk.encoders.pretrained import checked_encoder
 from stk.io.archive import State
 from stk.io.text import StrPath
 from stk.kernels.adapters import own_kernel

@@ -8,7 +8,7 @@ from sklearn.base import clone
 from tqdm import tqdm
 
 from stk.classify.base import TREE, KernelClassifier, weighted_sum
-from stk.classify.decisions import FOLDS
+from stk.classify.labels import FOLDS
 from stk.io.memory import fits
 from stk.kernels.examples import count
 from stk.kernels.tree_kernels import SemanticTreeKernel

@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 from stk.cli import options
-from stk.cqa.questions import PAIR, TOPIC
+from stk.cqa.layouts import PAIR, TOPIC
 from stk.cqa.reading import forum_records, record_pair, record_question
 from stk.cqa.semeval import scorer_line
 from stk.io.columns import PLAIN, Layout

@@ -11,7 +11,7 @@ from stk.classify.datasets import Dataset, default_data, read_dataset
 from stk.classify.stopwatch import timed
 from stk.classify.tuning import tune
 from stk.cli import options
-from stk.cqa.questions import PAIR, TOPIC
+from stk.cqa.layouts import PAIR, TOPIC
 from stk.cqa.reading import EXAMPLE_FORUM, EXAMPLE_PAIRS
 from stk.io.text import check_writable
 from stk.report.page import write_page

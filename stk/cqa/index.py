@@ -11,14 +11,15 @@ from scipy import special
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
+from stk.cqa.conversions import as_questions
 from stk.cqa.pair_features import Match
 from stk.cqa.profiles import Profile, make_profiles
-from stk.cqa.questions import Pair, Question, as_question, as_questions
+from stk.cqa.questions import Pair, Question, as_question
 from stk.cqa.ranker import QuestionRanker
 from stk.cqa.reading import merged
 from stk.cqa.retrieval import KeywordIndex, highest
 from stk.cqa.wording import Wording
-from stk.encoders.dense import checked_encoder
+from stk.encoders.pretrained import checked_encoder
 from stk.io.archive import State, checked_array, write_archive
 from stk.io.choices import check_count
 from stk.io.text import StrPath

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
-from stk.classify.decisions import NEVER
+from stk.classify.labels import NEVER
 from stk.io.archive import State, checked_array
 
 

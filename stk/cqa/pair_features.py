@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from stk.classify.decisions import FOLDS
+from stk.classify.labels import FOLDS
 from stk.classify.questions import QuestionClassifier
 from stk.cqa.categories import Categories
 from stk.cqa.profiles import Profile, Terms

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from stk.cqa.questions import Question
-from stk.encoders.dense import encode
+from stk.encoders.pretrained import encode
 from stk.encoders.words import content_words, split_words, stems
 from stk.parsing.analysis import Analysis
 from stk.parsing.parser import Parser

@@ -1,51 +1,16 @@
-"""Forum questions and pairs of them, from whatever form a program holds them in."""
+"""Forum questions and pairs of them."""
 
 import json
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
-from stk.io.columns import LABELS, Columns, Layout
-from stk.io.tables import column_key
+from stk.cqa.layouts import THREAD
+from stk.io.columns import Columns, Layout
 from stk.parsing.parser import check_length
-from stk.trees.conversions import as_list
-
-Example = TypeVar("Example")
 
 _NO_RANK = ("", "na", "n/a", "nan", "none", "null")
-_TITLES = ("title", "subject", "questiontitle", "question", "text", "query", "relqsubject")
-_DESCRIPTIONS = ("description", "body", "questionbody", "content", "details", "text", "question", "relqbody")
-_ANSWERS = ("answers", "comments", "replies", "answer", "comment", "reply")
-TOPIC: Layout = {"title": _TITLES, "description": _DESCRIPTIONS, "label": (*LABELS, "topic", "relqcategory")}
-THREAD: Layout = {
-    "title": _TITLES,
-    "description": _DESCRIPTIONS,
-    "answers": _ANSWERS,
-    "category": ("category", "topic", "relqcategory"),
-    "id": ("id", "questionid", "threadid", "qid", "relqid"),
-}
-
-
-def _side(number: int, *names: str) -> dict[str, tuple[str, ...]]:
-    def named(*endings: str) -> tuple[str, ...]:
-        return (*(name + ending for ending in endings for name in names), *(f"{e}{number}" for e in endings if e))
-
-    return {
-        names[0]: (*named("subject", "title", "question", "text", ""), f"q{number}", f"sentence{number}"),
-        f"{names[0]}_description": named("body", "description"),
-        f"{names[0]}_id": named("id", "qid"),
-    }
-
-
-PAIR: Layout = {
-    **_side(1, "new", "orgq", "query", "original", "newquestion", "question"),
-    **_side(2, "related", "relq", "candidate", "relatedquestion"),
-    "answers": (*_ANSWERS, "relatedanswers"),
-    "category": ("category", "relatedcategory", "relqcategory", "topic"),
-    "rank": ("rank", "searchrank", "relqrank", "relatedrank"),
-    "label": ("relevant", "label", "isduplicate", "duplicate", "similar", "relevance", "target"),
-}
 
 
 def _text(value: Any) -> str:
@@ -127,7 +92,7 @@ class Pair:
         return cls(new, known, parts.get("rank"))
 
 
-def _parts(row: Mapping[Any, Any], layout: Layout) -> dict[str, Any]:
+def row_parts(row: Mapping[Any, Any], layout: Layout) -> dict[str, Any]:
     cells = {str(name): cell for name, cell in row.items()}
     return {part: cells[name] for part, name in Columns(layout=layout).choose(list(cells), "the row").items()}
 
@@ -137,44 +102,9 @@ def as_question(example: Any) -> Question:
     if isinstance(example, Question):
         return example
     if isinstance(example, Mapping):
-        return Question.of_parts(_parts(example, THREAD))
+        return Question.of_parts(row_parts(example, THREAD))
     if isinstance(example, str) or not isinstance(example, Iterable):
         return Question(example)
     if not 1 <= len(cells := list(example)) <= 2:
         raise TypeError(f"expected a title and a description, not {len(cells)} values; pass those two alone")
     return Question(*cells)
-
-
-def _as_pair(example: Any) -> Pair:
-    if isinstance(example, Pair):
-        return example
-    if isinstance(example, Mapping):
-        return Pair.of_parts(_parts(example, PAIR))
-    if isinstance(example, str) or not isinstance(example, Iterable) or not 2 <= len(cells := list(example)) <= 3:
-        raise TypeError(f"expected two questions, not {example!r:.60}; for one pair, pass [(new, related)]")
-    return Pair(*cells)
-
-
-def _each(X: Any, convert: Callable[[Any], Example], what: str, layout: Layout) -> list[Example]:
-    """A data frame is read by its columns' names, or by position if it has at most two and they are unknown."""
-    if hasattr(X, "columns"):
-        is_named = any(column_key(str(name)) in next(iter(layout.values())) for name in X.columns)
-        rows = X.to_numpy(object).tolist() if hasattr(X, "iloc") else X.to_numpy().tolist()
-        X = [dict(zip(X.columns, row, strict=True)) for row in rows] if is_named or len(X.columns) > 2 else rows
-    elif getattr(X, "ndim", 1) == 2:
-        X = X.tolist()
-    examples = []
-    for position, example in enumerate(as_list(X, what)):
-        try:
-            examples.append(convert(example))
-        except (TypeError, ValueError) as error:
-            raise type(error)(f"{what} {position}: {error}") from None
-    return examples
-
-
-def as_questions(X: Any) -> list[Question]:
-    return _each(X, as_question, "question", THREAD)
-
-
-def as_pairs(X: Any) -> list[Pair]:
-    return _each(X, _as_pair, "pair", PAIR)

@@ -8,16 +8,18 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 
-from stk.classify.decisions import FOLDS, Classifier, CrossValidation, checked_labels
+from stk.classify.decisions import Classifier, CrossValidation
+from stk.classify.labels import FOLDS, checked_labels
 from stk.classify.stopwatch import timed
 from stk.cqa.answer_types import KeepsAnswerTypes, answer_type_classifier
+from stk.cqa.conversions import as_pairs, as_questions
 from stk.cqa.linear import Linear
 from stk.cqa.pair_features import GROUPS, NEED_PARSES, PAPER, Match, PairFeatures, query_folds
 from stk.cqa.profiles import Profile, make_profiles
-from stk.cqa.questions import Pair, Question, as_pairs, as_questions
+from stk.cqa.questions import Pair, Question
 from stk.cqa.reading import relevance
 from stk.cqa.scaling import Scaling
-from stk.encoders.dense import checked_encoder
+from stk.encoders.pretrained import checked_encoder
 from stk.io.archive import State
 from stk.io.choices import check_choice, check_count, check_number, feature_names
 from stk.io.text import StrPath
@@ -175,10 +177,10 @@ class QuestionRanker(KeepsAnswerTypes, Classifier):
     def fit_cross_validated(self, X: Any, y: Any, folds: int = FOLDS, archive: Any = ()) -> CrossValidation:
         """Fit on everything, and also score each new question's pairs by a model that was fitted without them."""
         pairs = as_pairs(X)
-        self.fit(pairs, y, archive=archive)
-        relevant, dealt = np.array(list(map(relevance, y))), query_folds(pairs, folds)
-        if not dealt.any():
+        if not (dealt := query_folds(pairs, check_count("folds", folds))).any():
             raise ValueError("cross-validation needs at least 2 folds and 2 different new questions")
+        self.fit(pairs, y, archive=archive)
+        relevant = np.array(list(map(relevance, y)))
         logits, models = np.zeros(len(pairs)), np.empty(len(pairs), object)
         with timed(self.seconds_, "cross-validation"):
             for fold in np.unique(dealt):

@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from stk.cqa.questions import PAIR, THREAD, TOPIC, Pair, Question
+from stk.cqa.layouts import PAIR, THREAD, TOPIC
+from stk.cqa.questions import Pair, Question
 from stk.cqa.semeval import xml_rows
 from stk.io.columns import Columns, Layout
 from stk.io.records import Record, read_records, require_labels

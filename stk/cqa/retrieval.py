@@ -25,6 +25,7 @@ class KeywordIndex:
         self._terms, self._lengths = np.empty(0, np.int32), np.empty(0, np.int32)
 
     def numbered(self, terms: list[str]) -> list[int]:
+        vars(self).pop("_bm25", None)  # even if the texts are then never added
         return [self._vocabulary.setdefault(term, len(self._vocabulary)) for term in terms]
 
     def add(self, texts: list[list[int]]) -> None:

@@ -8,7 +8,7 @@ from stk.classify.questions import QuestionClassifier
 from stk.cqa.posts import Posts
 from stk.cqa.profiles import opening
 from stk.cqa.questions import Question
-from stk.encoders.dense import encode, encode_tokens
+from stk.encoders.pretrained import encode, encode_tokens
 from stk.encoders.word_table import WordTable
 from stk.neural.inputs import Texts
 

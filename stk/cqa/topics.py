@@ -10,10 +10,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 from sklearn.utils.validation import column_or_1d
 
-from stk.classify.decisions import (
+from stk.classify.decisions import Classifier, CrossValidation
+from stk.classify.labels import (
     FOLDS,
-    Classifier,
-    CrossValidation,
     Labels,
     checked_labels,
     deal_folds,
@@ -24,11 +23,11 @@ from stk.classify.decisions import (
 from stk.classify.questions import QuestionClassifier
 from stk.classify.stopwatch import timed
 from stk.cqa.answer_types import KeepsAnswerTypes, answer_type_classifier
+from stk.cqa.conversions import as_questions
 from stk.cqa.linear import Linear
 from stk.cqa.posts import Posts, TermWeights
-from stk.cqa.questions import as_questions
 from stk.cqa.topic_inputs import TopicInputs
-from stk.encoders.dense import checked_encoder
+from stk.encoders.pretrained import checked_encoder
 from stk.encoders.word_table import LEARN, WordTable, english_table
 from stk.io.archive import State
 from stk.io.choices import check_choice, check_count, check_number, feature_names

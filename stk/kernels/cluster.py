@@ -13,7 +13,7 @@ Result = TypeVar("Result")
 MISSING_DASK = 'a cluster needs Dask; in the stk folder run: pip install ".[dask]"'
 _CONNECT_SECONDS = 10
 _TASKS_A_THREAD = 3  # in flight: enough to keep the workers busy, and few enough to bound the memory of results
-_KEPT_SENT = 4096
+_KEPT_SENT = 8  # between jobs: enough for a model that answers many batches, and not for a matrix's blocks
 
 
 @dataclass
@@ -24,8 +24,6 @@ class _Cluster:
     def future_of(self, shared: Any) -> Any:
         """Unlike scattered data, a task's result is made again if its worker dies."""
         if id(shared) not in self.sent:
-            if len(self.sent) >= _KEPT_SENT:
-                del self.sent[next(iter(self.sent))]
             self.sent[id(shared)] = shared, self.client.submit(_unwrap, _Opaque(shared), pure=False)
         return self.sent[id(shared)][1]
 
@@ -102,3 +100,5 @@ def spread(function: Callable[..., Result], calls: Iterable[tuple[Any, ...]]) ->
             yield running.popleft().result()
     finally:
         cluster.client.cancel(list(running))
+        if len(cluster.sent) > _KEPT_SENT:
+            cluster.sent.clear()

@@ -7,6 +7,7 @@ import os
 import shutil
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -18,7 +19,7 @@ from tqdm import tqdm
 
 from stk.io.memory import gigabytes
 from stk.io.text import StrPath, check_writable
-from stk.kernels.cluster import MISSING_DASK
+from stk.kernels.cluster import MISSING_DASK, has_cluster
 from stk.kernels.packing import pack_kernel
 from stk.kernels.tiling import Place, Tiles, store_tile
 from stk.trees.tree import Tree
@@ -66,10 +67,7 @@ class _NumpyFile:
                 file.write(line)
 
     def write(self, first: int) -> Iterator[None]:
-        for place, tile in self._tiles.each(first=first):
-            store_tile(self, place, tile)
-            del tile  # before the next is made
-            yield
+        return self._tiles.store(self, first)
 
     def mark(self, progress: str | None) -> None:
         with self._path.open("r+b") as file:
@@ -105,7 +103,9 @@ class _ZarrFolder:
         )  # fmt: skip
 
     def write(self, first: int) -> Iterator[None]:
-        return self._tiles.each(partial(_store_in_zarr, self._path), first)
+        if has_cluster():
+            return self._tiles.each(partial(_store_in_zarr, self._path), first)
+        return self._tiles.store(self._zarr.open_array(self._path, mode="r+"), first)
 
     def mark(self, progress: str | None) -> None:
         self._zarr.open_array(self._path, mode="r+").attrs.put({} if progress is None else {"unfinished": progress})
@@ -132,7 +132,8 @@ def _write(tiles: Tiles, target: Path, unfinished: Path) -> None:
                 store.mark(f"{label}{done}")
                 marked = time.monotonic()
     except BaseException:
-        store.mark(f"{label}{done}")
+        with suppress(OSError):  # which would hide the first error
+            store.mark(f"{label}{done}")
         raise
     store.mark(None)
     if target.is_dir():

@@ -1,7 +1,9 @@
 """A matrix as square tiles, each of which needs two blocks of examples and little memory."""
 
 import mmap
+from collections import deque
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -122,15 +124,24 @@ class Tiles:
         """`use(place, tile)` for each tile from number `first`, called where the tile is computed."""
         return spread(_use_tile, self._calls(use, first))
 
+    def store(self, out: Any, first: int = 0) -> Iterator[None]:
+        """Yields as each tile is stored. That takes as long as computing one, so the two overlap."""
+        with ThreadPoolExecutor(1) as writer:
+            writing = None
+            for place, tile in self.each(first=first):
+                if writing:
+                    yield writing.result()
+                writing = writer.submit(store_tile, out, place, tile)
+            if writing:
+                yield writing.result()
+
     def fill(self, out: Any = None) -> Any:
         if out is None:
             check_fits(self.shape, self.dtype)
             out = np.empty(self.shape, self.dtype)
         if tuple(getattr(out, "shape", ())) != self.shape:
             raise ValueError(f"out must be an array of shape {self.shape}, not {getattr(out, 'shape', out)!r:.60}")
-        for place, tile in self.each():
-            store_tile(out, place, tile)
-            del tile  # before the next is made
+        deque(self.store(out), maxlen=0)
         if isinstance(out, np.memmap):
             out.flush()
         return out

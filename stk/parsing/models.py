@@ -5,6 +5,7 @@ import hashlib
 import importlib.metadata
 import importlib.util
 import json
+import re
 import threading
 from functools import cache
 from pathlib import Path
@@ -15,6 +16,7 @@ from stk.resources import FOLDER
 
 BUNDLED = "bundled"
 BUNDLED_FOLDER = FOLDER / "parser"
+_LONG_RUN = re.compile(r"\S{500}(?=\S)")  # is cut, since spaCy's tokenizer takes quadratic time on punctuation
 
 
 class Model(Protocol):
@@ -93,7 +95,9 @@ def analyse_batch(name: str, texts: list[str]) -> dict[str, Analysis]:
         try:
             if name not in _loaded:
                 _loaded[name] = _load(name)
-            return dict(zip(texts, _loaded[name].analyse(texts), strict=True))
+            return dict(
+                zip(texts, _loaded[name].analyse([_LONG_RUN.sub(r"\g<0> ", text) for text in texts]), strict=True)
+            )
         finally:
             if was_collecting:
                 gc.enable()
