@@ -2,19 +2,8 @@
 
 from stk.io.columns import LABELS, Layout
 
-_TITLES = ("title", "subject", "questiontitle", "question", "text", "query", "relqsubject", "标题", "问题")
-_DESCRIPTIONS = (
-    "description",
-    "body",
-    "questionbody",
-    "content",
-    "details",
-    "text",
-    "question",
-    "relqbody",
-    "描述",
-    "内容",
-)
+_TITLES = ("title", "subject", "questiontitle", "question", "text", "relqsubject", "标题", "问题")
+_DESCRIPTIONS = ("description", "body", "questionbody", "content", "details", "text", "relqbody", "描述")
 _ANSWERS = ("answers", "comments", "replies", "answer", "comment", "reply", "回答", "答案")
 _CATEGORIES = ("category", "topic", "relqcategory", "类别", "分类")
 TOPIC: Layout = {"title": _TITLES, "description": _DESCRIPTIONS, "label": (*LABELS, *_CATEGORIES)}

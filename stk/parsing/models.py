@@ -95,9 +95,8 @@ def analyse_batch(name: str, texts: list[str]) -> dict[str, Analysis]:
         try:
             if name not in _loaded:
                 _loaded[name] = _load(name)
-            return dict(
-                zip(texts, _loaded[name].analyse([_LONG_RUN.sub(r"\g<0> ", text) for text in texts]), strict=True)
-            )
+            spaced = [_LONG_RUN.sub(r"\g<0> ", text) for text in texts]
+            return dict(zip(texts, _loaded[name].analyse(spaced), strict=True))
         finally:
             if was_collecting:
                 gc.enable()
