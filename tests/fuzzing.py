@@ -99,9 +99,10 @@ def _edit_document(text, rng):
 
 def _edit_array(content, rng):
     array = np.load(io.BytesIO(content))
-    with suppress(OverflowError, ValueError):
+    with suppress(OverflowError, ValueError), np.errstate(over="ignore"):
         array.flat[rng.randrange(array.size)] = rng.choice([-1, 0, 1, 3, 255, 2**31 - 1])
-    return array_bytes(rng.choice([array, array, array[:-1], array.astype("i1"), array.astype("u8"), array.T.copy()]))
+    with np.errstate(invalid="ignore"):
+        return array_bytes(rng.choice([array, array, array[:-1], array.astype("i1"), array.astype("u8"), array.T]))
 
 
 def _edit_bytes(content, rng):

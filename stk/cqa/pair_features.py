@@ -25,6 +25,7 @@ from stk.parsing.analysis import Analysis
 PAPER = ("overlap", "question_words", "alignment", "category")  # its F1 to F4
 GROUPS = (*PAPER, "wording", "trees", "answer_types", "rank")
 NEED_PARSES = frozenset({"overlap", "trees", "answer_types"})
+_PAIRS_AT_ONCE = 128
 _QUESTION_WORDS = ("what", "who", "when", "why", "where", "which", "how")
 _COMPARED = (("whole", "whole"), ("title", "title"), ("whole", "title"), ("whole", "answers"))
 
@@ -94,6 +95,16 @@ class PairFeatures:
         return columns
 
     def columns(self, matches: list[Match], n_jobs: int | None) -> dict[str, np.ndarray]:
+        """A few pairs at a time, since a profile's word vectors take a hundred times the memory of its text."""
+        parts = []
+        for start in range(0, len(matches), _PAIRS_AT_ONCE):
+            parts.append(self._columns(some := matches[start : start + _PAIRS_AT_ONCE], n_jobs))
+            for _, new, related in some:
+                new.memo.clear()
+                related.memo.clear()
+        return {group: np.vstack([part[group] for part in parts]) for group in self.groups}
+
+    def _columns(self, matches: list[Match], n_jobs: int | None) -> dict[str, np.ndarray]:
         def each(features: Callable[[Profile, Profile], Any]) -> list[Any]:
             return [features(new, related) for _, new, related in matches]
 

@@ -1,11 +1,11 @@
 """`QuestionRanker`: a score for how well a forum's question matches a new one."""
 
+import copy
 from collections.abc import Iterable
 from functools import partial
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 
 from stk.classify.decisions import Classifier, CrossValidation
@@ -133,19 +133,32 @@ class QuestionRanker(KeepsAnswerTypes, Classifier):
 
     def fit(self, X: Any, y: Any, dev: tuple[Any, Any] | None = None, archive: Any = ()) -> Self:
         """`dev` is (pairs, labels) that choose the CNN's epoch. `archive` is more questions to learn words from."""
-        pairs, seconds = as_pairs(X), dict[str, float]()
+        self._fit(as_pairs(X), y, dev, as_questions(archive))
+        return self
+
+    def _fit(self, pairs: list[Pair], y: Any, dev: Any, archive: list[Question]) -> tuple[list[Match], np.ndarray]:
         if y is None:
             raise ValueError("the pairs have no labels; add a column named relevant, or name it with --label-column")
         labels = as_list(y, "label")
         codes = checked_labels(list(map(relevance, labels)), len(pairs)).codes
         self._start_fit()
-        with timed(seconds, "parse and encode"):
+        self.seconds_: dict[str, float] = {}
+        with timed(self.seconds_, "parse and encode"):
             matches = self._matches(pairs)
-        with timed(seconds, "word vectors"):
-            profiles = [*dict.fromkeys(p for match in matches for p in match[1:]), *map(Profile, as_questions(archive))]
-            self.features_.learn_words(profiles, self.vectors, self.cnn_weight_ > 0, self.random_state, self.n_jobs)
+        with timed(self.seconds_, "word vectors"):
+            self._learn_words((profile for match in matches for profile in match[1:]), archive)
+        self._learn_labels(matches, codes, dev, self.seconds_)
+        given = np.unique(labels).tolist()  # so that predictions compare equal to the user's labels
+        self.classes_ = np.array(sorted(given, key=relevance) if len(given) == 2 else [False, True])
+        return matches, codes
+
+    def _learn_words(self, profiles: Iterable[Profile], archive: list[Question]) -> None:
+        texts = [*dict.fromkeys(profiles), *map(Profile, archive)]
+        self.features_.learn_words(texts, self.vectors, self.cnn_weight_ > 0, self.random_state, self.n_jobs)
+
+    def _learn_labels(self, matches: list[Match], codes: np.ndarray, dev: Any, seconds: dict[str, float]) -> None:
         with timed(seconds, "features"):
-            raw = _side_by_side(self.features_.fit_columns(matches, self.n_jobs).values(), len(pairs))
+            raw = _side_by_side(self.features_.fit_columns(matches, self.n_jobs).values(), len(matches))
         self.scaling_ = Scaling.fit(raw)
         features = self.scaling_.apply(raw)
         self.linear_ = Linear.fit(LogisticRegression(C=self.C, max_iter=1000), features, codes, 2)
@@ -153,10 +166,12 @@ class QuestionRanker(KeepsAnswerTypes, Classifier):
         if self.cnn_weight_:
             with timed(seconds, "cnn"):
                 self._fit_cnn(matches, features, codes, dev)
-        given = np.unique(labels).tolist()  # so that predictions compare equal to the user's labels
-        self.classes_ = np.array(sorted(given, key=relevance) if len(given) == 2 else [False, True])
-        self.seconds_ = seconds
-        return self
+
+    def _copy(self) -> Self:
+        """One that can learn again without changing this one."""
+        other = copy.copy(self)
+        other.features_ = copy.copy(self.features_)
+        return other
 
     def _fit_cnn(self, matches: list[Match], features: np.ndarray, codes: np.ndarray, dev: Any) -> None:
         from stk.neural.training import Targets, train
@@ -175,21 +190,21 @@ class QuestionRanker(KeepsAnswerTypes, Classifier):
         )  # fmt: skip
 
     def fit_cross_validated(self, X: Any, y: Any, folds: int = FOLDS, archive: Any = ()) -> CrossValidation:
-        """Fit on everything, and also score each new question's pairs by a model that was fitted without them."""
+        """Fit on everything, and also score each new question's pairs by a model that has not seen their labels."""
         pairs = as_pairs(X)
         if not (dealt := query_folds(pairs, check_count("folds", folds))).any():
             raise ValueError("cross-validation needs at least 2 folds and 2 different new questions")
-        self.fit(pairs, y, archive=archive)
-        relevant = np.array(list(map(relevance, y)))
-        logits, models = np.zeros(len(pairs)), np.empty(len(pairs), object)
+        threads = as_questions(archive)
+        matches, codes = self._fit(pairs, y, None, threads)
+        logits, models, shared = np.zeros(len(pairs)), np.empty(len(pairs), object), self._copy()
         with timed(self.seconds_, "cross-validation"):
+            # The folds share word vectors that have seen what a forum has beforehand: its threads, and no new question.
+            shared._learn_words((match.related for match in matches), threads)
             for fold in np.unique(dealt):
-                learnt, tested = ([pairs[i] for i in rows.nonzero()[0]] for rows in (dealt != fold, dealt == fold))
-                model = clone(self).set_params(answer_types=self.features_.answer_types)
-                logits[dealt == fold] = model.fit(learnt, relevant[dealt != fold], None, archive).decision_function(
-                    tested
-                )
-                models[dealt == fold] = model
+                learnt, tested = ([matches[i] for i in rows.nonzero()[0]] for rows in (dealt != fold, dealt == fold))
+                models[dealt == fold] = model = shared._copy()
+                model._learn_labels(learnt, codes[dealt != fold], None, {})
+                logits[dealt == fold] = model.logits(tested)
         return CrossValidation(self.classes_[(logits > 0) * 1], 1 / (1 + np.exp(-abs(logits))), list(models))
 
     def _scaled(self, matches: list[Match]) -> np.ndarray:
