@@ -29,7 +29,7 @@ def _write(name: str, names: tuple[str, ...], *columns: Any) -> None:
 
 def _jobs(data: Path, size: int) -> dict[str, Callable[[], Any]]:
     """Nothing was tuned on these inputs: titles of Yahoo! Answers, MASC's long sentences, and recombined threads."""
-    posts, topics = (part * (size // 4000 + 1) for part in stk.read_topics(data / "topics/liveqa.jsonl.gz"))
+    posts, topics = stk.read_topics(*[data / "topics/liveqa.jsonl.gz"] * (size // 4000 + 1))
     texts = [f"{post.title} ({size + i})" for i, post in enumerate(posts[:size])]  # no text is in the cache yet
     trees, threads, labels = distinct_trees(sentences(data), size), forum(data, size), topics[:size]
     pairs = [stk.Pair(threads[i // 10], thread) for i, thread in enumerate(threads[::-1])]
@@ -44,8 +44,8 @@ def _jobs(data: Path, size: int) -> dict[str, Callable[[], Any]]:
     )
     _write("pairs.csv", ("new", "related", "label"), [p.new for p in pairs], [p.related for p in pairs], relevant)
     questions, ranker, router = map(stk.load, ("questions.stk", "ranker.stk", "topics.stk"))
-    index, nystroem = stk.QuestionIndex(ranker).fit(threads), stk.TreeNystroem().fit(trees)
-    jobs = {
+    nystroem = stk.TreeNystroem().fit(trees)
+    jobs: dict[str, Callable[[], Any]] = {
         "`Parser().parse`, not cached": partial(stk.Parser().parse, texts),
         "`read_trees`": partial(stk.read_trees, "trees.csv"),
         "`write_trees`": partial(stk.write_trees, "trees.mrg", trees),
@@ -58,7 +58,6 @@ def _jobs(data: Path, size: int) -> dict[str, Callable[[], Any]]:
         "`QuestionRanker.predict`": partial(ranker.predict, pairs),
         "`TopicClassifier.predict`": partial(router.predict, posts),
         "`QuestionIndex.fit`": partial(stk.QuestionIndex(ranker).fit, threads),
-        "`QuestionIndex.search`, once": partial(index.search, texts[0]),
     }
     commands = [
         "parse texts.csv",

@@ -64,7 +64,7 @@ def ablation(pairs: list[Any], relevant: np.ndarray, encoder: str | None, jobs: 
         row(name, f"{scores['MAP']:.2f}", f"{scores['Acc']:.2f}", f"{loss:.3f}")
 
 
-def test_set(train: Any, dev: Any, test: Any, encoder: str | None, jobs: int) -> None:
+def test_set(train: tuple[Any, Any], dev: Any, test: tuple[Any, Any], encoder: str | None, jobs: int) -> None:
     systems: dict[str, dict[str, Any]] = {
         "Defaults": {},
         "CNN": {"features": "none", "cnn_weight": 1},

@@ -29,7 +29,7 @@ def sheet_lines(path: str, sheet: str | None, headers: Collection[str]) -> Itera
 
     with open(path, "rb") as file:  # noqa: PTH123
         try:
-            book = python_calamine.CalamineWorkbook.from_filelike(file, load_merged_cells=False)
+            book = python_calamine.load_workbook(file, load_merged_cells=False)  # type: ignore[call-arg]
             names = [name for name in book.sheet_names if sheet is None or name.casefold() == sheet.casefold()]
             sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names}
         except python_calamine.CalamineError as error:
