@@ -29,9 +29,10 @@ def sheet_lines(path: str, sheet: str | None, headers: Collection[str]) -> Itera
 
     with open(path, "rb") as file:  # noqa: PTH123
         try:
-            book = python_calamine.load_workbook(file, load_merged_cells=False)  # type: ignore[call-arg]
+            book = python_calamine.load_workbook(file)
             names = [name for name in book.sheet_names if sheet is None or name.casefold() == sheet.casefold()]
-            sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names}
+            found = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
+            sheets = {cells.name: cells.to_python(skip_empty_area=False) for cells in found}
         except python_calamine.CalamineError as error:
             raise ValueError(f"{path} is not a readable workbook ({error}); save it again, or as CSV") from None
     filled = [name for name, rows in sheets.items() if rows]
