@@ -36,7 +36,7 @@ def _kernel(args: Namespace) -> Any:
 
 
 def _write_text(matrix: np.ndarray, stream: TextIO, delimiter: str | None) -> None:
-    """orjson finds each number's shortest exact spelling twenty times faster than NumPy or Python."""
+    """orjson finds each number's shortest exact spelling faster than NumPy or Python."""
     rows = (orjson.dumps(np.asarray(row), option=orjson.OPT_SERIALIZE_NUMPY).decode() for row in matrix)
     if delimiter:
         stream.writelines(row[1:-1].replace(",", delimiter) + "\n" for row in rows)

@@ -54,11 +54,9 @@ def _finish(args: Namespace, summary: Summary) -> None:
         print(json.dumps(summary.as_json(), indent=2) if args.json else summary)
 
 
-def _check_outputs(args: Namespace, *inputs: str | None) -> dict[str, float]:
-    """Returns the stopwatch's empty table."""
+def _check_outputs(args: Namespace, *inputs: str | None) -> None:
     for path in filter(None, (args.out, args.report)):
         check_writable(path, inputs=(*inputs, args.test))
-    return {}
 
 
 def _fit_and_score(
@@ -90,7 +88,8 @@ def _fit_and_score(
 
 
 def train(args: Namespace) -> None:
-    seconds, read = _check_outputs(args, args.data), partial(_read, args, "QuestionClassifier")
+    _check_outputs(args, args.data)
+    seconds, read = dict[str, float](), partial(_read, args, "QuestionClassifier")
     with timed(seconds, "read"):
         data, test = (read(args.data), None) if args.data else default_data()
         data, test = data.at_level(args.labels), read(args.test) if args.test else test
@@ -105,7 +104,8 @@ def train(args: Namespace) -> None:
 
 
 def train_ranker(args: Namespace) -> None:
-    seconds, more = _check_outputs(args, *args.data, args.dev, args.archive), {}
+    _check_outputs(args, *args.data, args.dev, args.archive)
+    seconds, more = dict[str, float](), {}
     settings = options.given(args, *_FORUM_SETTINGS, "cnn_weight")
     model = stk.QuestionRanker(**settings, parser=options.parser(args), n_jobs=args.jobs)
     with timed(seconds, "read"):
@@ -119,10 +119,11 @@ def train_ranker(args: Namespace) -> None:
 
 
 def train_topics(args: Namespace) -> None:
-    seconds = _check_outputs(args, *args.data)
+    _check_outputs(args, *args.data)
+    seconds: dict[str, float] = {}
     if args.parser:
         raise ValueError(
-            "the topic classifier parses only for --answer-types, with that model's parser; leave --parser out"
+            "the topic classifier parses only for --answer-types, with the bundled parser; leave --parser out"
         )
     model = stk.TopicClassifier(**options.given(args, *_FORUM_SETTINGS, "architecture"), n_jobs=args.jobs)
     with timed(seconds, "read"):

@@ -47,10 +47,6 @@ class Profile:
         return (self.title_words + split_words(self.question.description))[:LONGEST]
 
     @cached_property
-    def answer_words(self) -> list[str]:
-        return split_words(" ".join(self.question.answers)[:_ANSWER_CHARACTERS])
-
-    @cached_property
     def title(self) -> Terms:
         return Terms(self.title_words)
 
@@ -61,7 +57,7 @@ class Profile:
 
     @cached_property
     def answers(self) -> Terms:
-        return Terms(self.answer_words)
+        return Terms(split_words(" ".join(self.question.answers)[:_ANSWER_CHARACTERS]))
 
 
 def opening(text: str) -> str:

@@ -79,10 +79,10 @@ class Pair:
         return f"{self.new} | {self.related}"
 
     @classmethod
-    def of_parts(cls, parts: Mapping[str, Any], place: str = "the row") -> "Pair":
+    def of_parts(cls, parts: Mapping[str, Any]) -> "Pair":
         if "related" not in parts:
             raise ValueError(
-                f"{place} has no related question; add a column named related, or use --columns related=NAME"
+                "the row has no related question; add a column named related, or use --columns related=NAME"
             )
         new, related = (
             Question(parts[side], parts.get(f"{side}_description", ""), id=parts.get(f"{side}_id", ""))

@@ -71,7 +71,7 @@ def _trees(profile: Profile) -> list[Tree]:
 def tree_kernels(pairs: list[tuple[Profile, Profile]], n_jobs: int | None) -> np.ndarray:
     ours, theirs = list[Tree](), list[Tree]()
     for new, related in pairs:
-        shared = set(new.whole.counts.keys() & related.whole.counts.keys())
+        shared = new.whole.counts.keys() & related.whole.counts.keys()
         ours += [mark_shared(tree, shared) for tree in _trees(new)]
         theirs += [mark_shared(tree, shared) for tree in _trees(related)]
     # The parameters are spelt out because saved models depend on them.
