@@ -17,12 +17,12 @@ from sklearn.svm import SVC, LinearSVC
 
 import stk
 from stk.classify.datasets import Dataset, read_dataset
-from stk.classify.evaluation import wilson_interval
-from stk.classify.machine import deal_folds
 from stk.classify.seeds import propose_seeds
-from stk.encoders.pretrained import encode
+from stk.learning.evaluation import wilson_interval
+from stk.learning.machine import deal_folds
 from stk.lexicon.growing import grow_classes
 from stk.lexicon.vectors import english_vectors
+from stk.text.encoders import encode
 
 from .measuring import header, row
 

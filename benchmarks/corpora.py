@@ -13,8 +13,8 @@ from pathlib import Path
 
 from stk.cqa.questions import Question
 from stk.cqa.reading import read_threads
+from stk.formats.reading import read_trees
 from stk.trees.conversions import as_tree
-from stk.trees.reading import read_trees
 from stk.trees.rewrites import Node, rewrite, strip_annotations
 from stk.trees.tree import Tree, trees_in
 

@@ -11,8 +11,8 @@ import numpy as np
 import stk
 from benchmarks.corpora import forum
 from benchmarks.measuring import best_seconds, duration, header, in_process, ratio, row
-from stk.cqa.topic_inputs import DESCRIPTION_TOKENS, TITLE_TOKENS, TopicInputs
-from stk.encoders.word_table import english_table
+from stk.cqa.topics.inputs import DESCRIPTION_TOKENS, TITLE_TOKENS, TopicInputs
+from stk.lexicon.word_table import english_table
 from stk.neural.inputs import Inputs
 from stk.neural.networks import TopicNetwork
 from stk.neural.training import Targets, class_logits, train

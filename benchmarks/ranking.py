@@ -11,11 +11,11 @@ from sklearn.linear_model import LogisticRegression
 
 import stk
 from benchmarks.measuring import header, row
-from stk.cqa import profiles
-from stk.cqa.pair_features import GROUPS, PAPER, query_folds
-from stk.cqa.ranker import DEFAULT_FEATURES
-from stk.cqa.scaling import Scaling
-from stk.encoders.word_table import WordTable
+from stk.cqa.ranking import profiles
+from stk.cqa.ranking.pair_features import GROUPS, PAPER, query_folds
+from stk.cqa.ranking.ranker import DEFAULT_FEATURES
+from stk.cqa.ranking.scaling import Scaling
+from stk.lexicon.word_table import WordTable
 from stk.neural.training import class_logits
 
 SEEDS = range(5)

@@ -13,7 +13,7 @@ import numpy as np
 import stk
 from benchmarks.corpora import recombined
 from benchmarks.measuring import best_seconds, duration, header, in_process, ratio, row
-from stk.kernels.tiling import BLOCK
+from stk.matrices.blocks import BLOCK
 
 PARTS = ("tiles", "fit", "predict", "accuracy", "dask")
 READ = "import stk, sys\ntrees, labels = stk.read_labelled_trees(sys.argv[1])"

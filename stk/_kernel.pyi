@@ -2,8 +2,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from stk.trees._forest import Forest
-from stk.trees._tile import Tile
+from stk._core._forest import Forest
+from stk._core._tile import Tile
 
 class Loop:
     def __init__(self, lam: float, mu: float, sigma: float, word: float, leaf: float) -> None: ...

@@ -13,10 +13,10 @@ from libc.stdint cimport int64_t
 from libc.string cimport memset
 from libcpp.vector cimport vector
 
-from stk.trees._forest cimport BY_LABEL, INNER, LEAF, PRETERMINAL, Forest, Node
-from stk.trees._table cimport Span, Table, mix
-from stk.trees._tile cimport FEW_BLOCKS, LANES, Group, Occurrence, Tile, parent_key
-from stk.trees._wide cimport Wide, as_double, balanced, lifted, like, number, plus, power, times
+from stk._core._forest cimport BY_LABEL, INNER, LEAF, PRETERMINAL, Forest, Node
+from stk._core._table cimport Span, Table, mix
+from stk._core._tile cimport FEW_BLOCKS, LANES, Group, Occurrence, Tile, parent_key
+from stk._core._wide cimport Wide, as_double, balanced, lifted, like, number, plus, power, times
 
 from concurrent.futures import CancelledError
 
@@ -379,6 +379,6 @@ cdef void add_whole_rows(Loop loop) noexcept nogil:
     loop.whole_rows.clear()
 
 
-include "_matching.pxi"
-include "_subset_trees.pxi"
-include "_partial_trees.pxi"
+include "_core/_matching.pxi"
+include "_core/_subset_trees.pxi"
+include "_core/_partial_trees.pxi"

@@ -4,9 +4,9 @@ from typing import Any
 
 import stk
 from stk.io.archive import open_archive
-from stk.io.choices import check_choice
 from stk.io.text import StrPath
-from stk.kernels.threads import worker_count
+from stk.utils.checks import check_choice
+from stk.utils.threads import worker_count
 
 _KINDS = ("QuestionClassifier", "QuestionIndex", "QuestionRanker", "TopicClassifier", "TreeKernelSVC")
 

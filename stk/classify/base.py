@@ -11,23 +11,23 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
-from stk.classify.decisions import Classifier, CrossValidation
 from stk.classify.explanation import Explanation, explain
-from stk.classify.labels import checked_labels, pack_class_weight, unpack_class_weight
-from stk.classify.landmarks import Examples, LandmarkLearner
-from stk.classify.machine import Learner, Machine
-from stk.classify.stopwatch import timed
 from stk.io.archive import State, checked_array
-from stk.io.choices import check_count, check_number
-from stk.io.memory import fits, gigabytes
 from stk.kernels.base import Kernel
-from stk.kernels.cluster import Shared, spread
-from stk.kernels.examples import count, part_of, take
 from stk.kernels.nystroem import LANDMARKS
 from stk.kernels.packing import pack_examples, pack_kernel, unpack_examples, unpack_kernel
-from stk.kernels.threads import worker_count
-from stk.kernels.tiling import KeptExamples
 from stk.kernels.tree_kernels import TreeKernel
+from stk.learning.decisions import Classifier, CrossValidation
+from stk.learning.labels import checked_labels, pack_class_weight, unpack_class_weight
+from stk.learning.landmarks import Examples, LandmarkLearner
+from stk.learning.machine import Learner, Machine
+from stk.matrices.blocks import KeptExamples
+from stk.utils.checks import check_count, check_number
+from stk.utils.cluster import Shared, map_tasks
+from stk.utils.examples import count, part_of, take
+from stk.utils.memory import fits, gigabytes
+from stk.utils.threads import worker_count
+from stk.utils.timing import timed
 
 Views = dict[str, Any]  # for each kernel of the sum, the examples as it reads them
 TREE = "tree"
@@ -168,7 +168,7 @@ class KernelClassifier(Classifier):
     def _decide_views(self, views: Views, examples: int) -> np.ndarray:
         step, fitted = _VALUES_AT_ONCE // (len(self.support_) + 1) + 1, (Shared(self.kept_), Shared(self.machine_))
         blocks = ({n: part_of(views[n], slice(at, at + step)) for n in self.kept_} for at in range(0, examples, step))
-        decisions = spread(_decide_block, ((rows, self.weights_, *fitted) for rows in blocks))
+        decisions = map_tasks(_decide_block, ((rows, self.weights_, *fitted) for rows in blocks))
         return np.vstack([np.empty((0, len(self.classes_))), *decisions])
 
     def describe(self) -> dict[str, Any]:

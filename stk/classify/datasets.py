@@ -9,12 +9,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
+from stk.formats.reading import file_records, holds_trees, record_tree
 from stk.io.columns import Columns
-from stk.io.network import is_offline
 from stk.io.records import UIUC_LABEL, Record, read_records, require_labels
 from stk.io.text import StrPath
 from stk.resources import FOLDER
-from stk.trees.reading import file_records, holds_trees, record_tree
+from stk.utils.offline import is_offline
 
 DOWNLOAD_SECONDS = 8
 _UIUC = "UIUC questions (Li and Roth), NLTK's qc corpus"

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from stk.kernels.fragments import Fragment, heaviest_fragments
+from stk._core.fragments import Fragment, heaviest_fragments
 from stk.trees.tree import Tree
 
 

@@ -9,18 +9,18 @@ import numpy as np
 
 from stk.classify.base import TREE, Term, Views
 from stk.classify.heads import find_focus, head_features
-from stk.classify.stopwatch import timed
-from stk.encoders.bags import bag, bag_kernel, ngrams
-from stk.encoders.dense import mean_vectors
-from stk.encoders.pretrained import encode
-from stk.io.choices import check_choice, check_number, feature_names
 from stk.kernels.base import Kernel
 from stk.kernels.vector_kernel import VectorKernel
 from stk.lexicon.classes import ClassSource, load_classes
 from stk.lexicon.vectors import english_vectors
 from stk.parsing.analysis import Analysis
+from stk.text.bags import bag, bag_kernel, ngrams
+from stk.text.dense import mean_vectors
+from stk.text.encoders import encode
 from stk.trees.rewrites import drop_end_marks, keep_heads, lower_case, replace_entities
 from stk.trees.tree import Tree
+from stk.utils.checks import check_choice, check_number, feature_names
+from stk.utils.timing import timed
 
 FEATURES = ("classes", "wordnet", "ne", "ngrams", "head", "vectors")
 WEIGHTS = {TREE: 1.0, "ngrams": 0.5, "head": 0.6, "vectors": 1.0, "encoder": 3.0}

@@ -7,8 +7,6 @@ import numpy as np
 
 from stk.classify.base import TREE, KernelClassifier, Term, Views
 from stk.classify.features import Featurizer, chosen_features, set_rbf_widths
-from stk.classify.stopwatch import timed
-from stk.encoders.pretrained import checked_encoder
 from stk.io.archive import State
 from stk.io.text import StrPath
 from stk.kernels.adapters import own_kernel
@@ -19,6 +17,8 @@ from stk.lexicon.vectors import VectorSource, load_vectors
 from stk.parsing.analysis import Analysis
 from stk.parsing.models import BUNDLED, language
 from stk.parsing.parser import Parser, as_parser, as_texts, check_same_parser
+from stk.text.encoders import checked_encoder
+from stk.utils.timing import timed
 
 
 class QuestionClassifier(KernelClassifier):

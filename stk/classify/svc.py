@@ -6,7 +6,7 @@ from stk.classify.base import TREE, KernelClassifier, Term, Views
 from stk.io.archive import State
 from stk.kernels.adapters import own_kernel
 from stk.kernels.base import Kernel
-from stk.kernels.examples import as_examples
+from stk.utils.examples import as_examples
 
 
 class TreeKernelSVC(KernelClassifier):

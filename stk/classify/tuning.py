@@ -8,10 +8,10 @@ from sklearn.base import clone
 from tqdm import tqdm
 
 from stk.classify.base import TREE, KernelClassifier, weighted_sum
-from stk.classify.labels import FOLDS
-from stk.io.memory import fits
-from stk.kernels.examples import count
 from stk.kernels.tree_kernels import SemanticTreeKernel
+from stk.learning.labels import FOLDS
+from stk.utils.examples import count
+from stk.utils.memory import fits
 
 _KERNEL_VALUES = {
     "lam": (0.2, 0.3, 0.4, 0.6),

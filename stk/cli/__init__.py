@@ -16,7 +16,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:
         warnings.formatwarning = lambda message, *_, **__: f"stk {args.command}: note: {message}\n"
-        with import_module("stk.kernels.cluster").on_cluster(args.scheduler):
+        with import_module("stk.utils.cluster").on_cluster(args.scheduler):
             getattr(import_module(f"stk.cli.{args.module}"), args.command.replace("-", "_"))(args)
         sys.stdout.flush()
     except KeyboardInterrupt:

@@ -9,11 +9,11 @@ import numpy as np
 import orjson
 
 from stk.cli import options
+from stk.formats.reading import file_records, holds_trees, record_tree
 from stk.io.records import Record
 from stk.io.streams import RowWriter, text_output
 from stk.io.text import check_writable, format_suffix
-from stk.kernels.matrix_files import SUFFIXES
-from stk.trees.reading import file_records, holds_trees, record_tree
+from stk.matrices.files import SUFFIXES
 from stk.trees.rewrites import strip_annotations
 from stk.trees.tree import Tree
 

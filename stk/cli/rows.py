@@ -11,14 +11,14 @@ from typing import Any
 from stk.cli import options
 from stk.cqa.layouts import PAIR, TOPIC
 from stk.cqa.reading import forum_records, record_pair, record_question
-from stk.cqa.semeval import scorer_line
+from stk.formats.reading import file_records, holds_trees, record_tree
+from stk.formats.semeval import scorer_line
 from stk.io.columns import PLAIN, Layout
 from stk.io.records import Record
 from stk.io.streams import STANDARD_INPUT, RowWriter, as_they_arrive, in_batches, standard_input_lines, text_output
 from stk.io.tables import with_columns
 from stk.io.text import check_writable, format_suffix, read_lines
 from stk.io.workbooks import workbook_and_sheet
-from stk.trees.reading import file_records, holds_trees, record_tree
 
 _BATCH = 8192
 _FILE_NAME = re.compile(r"[^\s?？]*|[^?]*\.[A-Za-z]{2,6}")

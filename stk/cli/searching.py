@@ -8,9 +8,9 @@ from dataclasses import asdict
 from pathlib import Path
 
 from stk.cli import options
-from stk.cqa.index import QuestionIndex, Similar
 from stk.cqa.layouts import THREAD
 from stk.cqa.reading import EXAMPLE_FORUM, read_threads
+from stk.cqa.search.index import QuestionIndex, Similar
 from stk.io.streams import standard_input_lines
 from stk.io.text import check_writable
 

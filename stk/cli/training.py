@@ -8,7 +8,6 @@ from typing import Any
 
 import stk
 from stk.classify.datasets import Dataset, default_data, read_dataset
-from stk.classify.stopwatch import timed
 from stk.classify.tuning import tune
 from stk.cli import options
 from stk.cqa.layouts import PAIR, TOPIC
@@ -16,6 +15,7 @@ from stk.cqa.reading import EXAMPLE_FORUM, EXAMPLE_PAIRS
 from stk.io.text import check_writable
 from stk.report.page import write_page
 from stk.report.summary import Summary, predict_dataset
+from stk.utils.timing import timed
 
 _FORUM_SETTINGS = ("features", "vectors", "encoder", "answer_types", "C", "epochs", "random_state")
 

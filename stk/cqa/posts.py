@@ -12,10 +12,10 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from stk.cqa.questions import Question
-from stk.encoders.word_table import WordTable
-from stk.encoders.words import pieces, split_words, stems
 from stk.io.archive import State, checked_array
 from stk.lexicon.vectors import unit_rows
+from stk.lexicon.word_table import WordTable
+from stk.text.tokens import pieces, split_words, stems
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ import numpy as np
 
 from stk.cqa.layouts import PAIR, THREAD, TOPIC
 from stk.cqa.questions import Pair, Question
-from stk.cqa.semeval import xml_rows
+from stk.formats.semeval import xml_rows
 from stk.io.columns import Columns, Layout
 from stk.io.records import Record, read_records, require_labels
 from stk.io.tables import column_key

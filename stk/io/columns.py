@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from stk.io.choices import check_choice
 from stk.io.tables import column_key
+from stk.utils.checks import check_choice
 
 Layout = Mapping[str, tuple[str, ...]]  # each part's usual column names, as keys. The first part is the input
 Chosen = dict[str, str]  # the column of each part that has one, the input first

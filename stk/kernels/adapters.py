@@ -9,9 +9,9 @@ from sklearn.gaussian_process import kernels as gaussian
 from sklearn.utils.validation import check_is_fitted
 
 from stk.kernels.base import Kernel
-from stk.kernels.examples import as_examples, count, take
-from stk.kernels.tiling import KeptExamples
 from stk.kernels.tree_kernels import SemanticTreeKernel
+from stk.matrices.blocks import KeptExamples
+from stk.utils.examples import as_examples, count, take
 
 
 def own_kernel(kernel: Kernel | None) -> Kernel:

@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from stk.io.choices import check_count
-from stk.kernels.cluster import has_cluster
-from stk.kernels.examples import as_examples, count
-from stk.kernels.lazy import lazy_matrix
-from stk.kernels.nearest import Nearest, nearest
-from stk.kernels.tiling import BLOCK, Tiles, check_fits, checked_dtype
+from stk.matrices.blocks import BLOCK, Tiles, checked_dtype
+from stk.matrices.lazy import lazy_matrix
+from stk.matrices.nearest import Nearest, nearest
 from stk.trees.conversions import as_trees
+from stk.utils.checks import check_count
+from stk.utils.cluster import has_cluster
+from stk.utils.examples import as_examples, count
+from stk.utils.memory import check_fits
 
 if TYPE_CHECKING:
     from stk.kernels.combinations import Column, Power, Product, Sum
@@ -39,7 +40,7 @@ class Kernel(BaseEstimator, ABC):
         resumes if it was interrupted.
         """
         if isinstance(out, str | os.PathLike):
-            from stk.kernels.matrix_files import write_matrix  # it packs kernels, so it imports this module
+            from stk.matrices.files import write_matrix  # it packs kernels, so it imports this module
 
             return write_matrix(Tiles(self, X, Y, dtype), out)
         if out is not None or np.dtype(dtype) != np.float64 or has_cluster():

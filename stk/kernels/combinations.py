@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from stk.io.choices import check_choice, check_number
 from stk.kernels.base import Kernel, Prepared, check_same_length
-from stk.kernels.examples import as_examples, column_of, count
-from stk.kernels.tiling import KernelOverflowError
 from stk.kernels.vector_kernel import VectorKernel
+from stk.utils.checks import check_choice, check_number
+from stk.utils.errors import KernelOverflowError
+from stk.utils.examples import as_examples, column_of, count
 
 Values = Iterator[Any]  # each part's array, which may be overwritten, or a constant
 

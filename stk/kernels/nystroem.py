@@ -8,12 +8,13 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from stk.io.choices import check_count
 from stk.kernels.adapters import own_kernel
 from stk.kernels.base import Kernel
-from stk.kernels.cluster import Shared, spread
-from stk.kernels.examples import count, part_of, take
-from stk.kernels.tiling import BLOCK, KeptExamples, check_fits, checked_dtype, tile_values
+from stk.matrices.blocks import BLOCK, KeptExamples, checked_dtype, tile_values
+from stk.utils.checks import check_count
+from stk.utils.cluster import Shared, map_tasks
+from stk.utils.examples import count, part_of, take
+from stk.utils.memory import check_fits
 
 LANDMARKS = 2000
 _SMALLEST_EIGENVALUE = 1e-7  # of the largest, so that single precision is enough
@@ -76,7 +77,7 @@ class TreeNystroem(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
             [slice(s, s + BLOCK) for s in range(0, shape[0], BLOCK)],
         )
         calls = ((part_of(examples, span), Shared(self.landmarks_), Shared(self.projection_)) for span in spans)
-        for span, block in zip(spans, spread(_features, calls), strict=True):
+        for span, block in zip(spans, map_tasks(_features, calls), strict=True):
             features[span] = block
         return features
 

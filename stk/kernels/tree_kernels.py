@@ -6,16 +6,16 @@ from typing import Any, Self
 
 import numpy as np
 
-from stk.io.choices import check_choice, check_number, feature_names
+from stk._core._forest import Grouping
+from stk._core.engine import Constants, Engine
+from stk._core.fragments import Fragment, heaviest_fragments
 from stk.kernels.base import Kernel, Prepared, check_same_length
-from stk.kernels.engine import Constants, Engine
-from stk.kernels.fragments import Fragment, heaviest_fragments
-from stk.kernels.threads import worker_count
 from stk.lexicon.classes import ClassSource, load_classes
 from stk.lexicon.similarity import Lexicon
 from stk.lexicon.vectors import VectorSource, load_vectors
-from stk.trees._forest import Grouping
 from stk.trees.conversions import as_tree, as_trees
+from stk.utils.checks import check_choice, check_number, feature_names
+from stk.utils.threads import worker_count
 
 WORD_FEATURES = ("classes", "wordnet")
 

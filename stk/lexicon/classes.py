@@ -7,7 +7,6 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 
-from stk.io.choices import check_choice
 from stk.io.columns import LABELS, Columns
 from stk.io.records import read_records, require_labels
 from stk.io.tables import find_header, likeliest_delimiter, split_rows
@@ -15,6 +14,7 @@ from stk.io.text import StrPath, format_suffix, is_table, read_lines
 from stk.lexicon._words import class_number
 from stk.lexicon.tags import BASE_FORM, OTHER, PARTS_OF_SPEECH
 from stk.resources import FOLDER
+from stk.utils.checks import check_choice
 
 ClassSource = StrPath | Mapping[str, Iterable[str]] | None
 EXACT_FORMS = "# inflect: no"  # turns off English inflection for a list

@@ -12,8 +12,8 @@ from torch.nn import functional
 from tqdm import tqdm
 
 from stk.io.archive import Weights
-from stk.kernels.threads import worker_count
 from stk.neural.inputs import Inputs
+from stk.utils.threads import worker_count
 
 BATCH = 64
 _PATIENCE = 3  # epochs

@@ -11,13 +11,13 @@ from sklearn.base import BaseEstimator
 from tqdm import tqdm
 
 from stk.io.text import StrPath
-from stk.kernels.cluster import has_cluster, spread
-from stk.kernels.threads import worker_count
 from stk.parsing.analysis import Analysis
 from stk.parsing.cache import ParseCache, default_folder
 from stk.parsing.models import BUNDLED, analyse_batch, fingerprint, is_loaded
-from stk.trees.conversions import as_list
 from stk.trees.tree import Tree
+from stk.utils.cluster import has_cluster, map_tasks
+from stk.utils.lists import as_list
+from stk.utils.threads import worker_count
 
 LONGEST_TEXT = 100_000  # characters
 _BATCH_CHARACTERS = 12_000
@@ -98,7 +98,7 @@ class Parser(BaseEstimator):
 
     def _run(self, batches: list[list[str]]) -> Iterator[dict[str, Analysis]]:
         if has_cluster():
-            return spread(analyse_batch, ((self.model, batch) for batch in batches))
+            return map_tasks(analyse_batch, ((self.model, batch) for batch in batches))
         # stanza's official models take gigabytes each, and spread their own work over the cores or a GPU.
         allowed = 1 if self.model.startswith("stanza:") else worker_count(self.n_jobs)
         running = 0 if is_loaded(self.model) or not batches else _workers_with.get(self.model, 0)

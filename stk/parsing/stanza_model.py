@@ -5,9 +5,9 @@ from itertools import accumulate
 import stanza
 from stanza.resources import common
 
-from stk.io.network import is_offline
 from stk.parsing.analysis import Analysis, join_sentences, known_entities
 from stk.trees.conversions import as_tree
+from stk.utils.offline import is_offline
 
 
 def _pipeline(language: str) -> stanza.Pipeline:

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from stk.classify.datasets import Dataset
-from stk.classify.decisions import CrossValidation
-from stk.classify.evaluation import Scores
-from stk.cqa.metrics import ranking_scores
+from stk.learning.decisions import CrossValidation
+from stk.learning.evaluation import Scores
+from stk.learning.ranking_scores import ranking_scores
 
 
 def predict_dataset(model: Any, dataset: Dataset) -> CrossValidation:

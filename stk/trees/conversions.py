@@ -1,13 +1,13 @@
 """Other libraries' trees as `Tree`s. They are recognised by their shape, so none of those libraries is imported."""
 
 import ast
-import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from stk.trees.dependencies import Shape, from_spacy
 from stk.trees.escapes import unescape
 from stk.trees.tree import Tree
+from stk.utils.lists import as_list
 
 
 def _expand_nltk(node: Any) -> tuple[str, Sequence[Any]]:
@@ -59,21 +59,6 @@ def as_tree(source: Any, shape: Shape = "relation") -> Tree:
         )
     tree = Tree.build(source, _expand_nltk if isinstance(source, list) else _expand_stanza)
     return tree if tree.label else Tree.from_postorder((*tree.labels[:-1], "ROOT"), tree.arities)
-
-
-def as_list(examples: Any, what: str) -> list[Any]:
-    """The items of a list, array, series or one-column table. A lone example is refused, not taken apart."""
-    if type(examples) is list:
-        return examples
-    is_one = hasattr(examples, "sents") or callable(getattr(examples, "label", None))
-    if is_one or isinstance(examples, str | bytes | Mapping | os.PathLike) or not isinstance(examples, Iterable):
-        raise TypeError(f"expected a list of {what}s, not one {type(examples).__name__}; for one {what}, pass [{what}]")
-    shape: Any = getattr(examples, "shape", ())
-    if len(shape) == 2 and hasattr(examples, "__array__"):
-        if shape[1] != 1:
-            raise TypeError(f"expected one column of {what}s, not {shape[1]}; pass that column alone")
-        return list(examples.__array__()[:, 0])
-    return list(examples)
 
 
 def as_trees(examples: Any) -> list[Tree]:

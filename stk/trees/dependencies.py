@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any, Literal, NamedTuple
 
-from stk.io.choices import check_choice
 from stk.trees.tree import Tree
+from stk.utils.checks import check_choice
 
 Shape = Literal["relation", "word"]
 WORD_MARK, TAG_MARK, RELATION_MARK = "LEX##", "POS##", "SYNT##"

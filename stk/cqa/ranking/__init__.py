@@ -1,0 +1,1 @@
+"""Scoring how well a forum's question matches a new one."""

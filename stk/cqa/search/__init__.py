@@ -1,0 +1,1 @@
+"""Finding similar questions in a forum's archive."""

@@ -1,0 +1,1 @@
+"""Routing forum questions by topic."""

@@ -1,0 +1,1 @@
+"""What estimators share: labels, folds, the linear model, calibration, scores and saving."""

@@ -1,0 +1,1 @@
+"""A Gram matrix in blocks: on disk, as nearest neighbours, or lazy."""

@@ -1,7 +1,0 @@
-from stk.trees._forest import Forest
-
-class Tile:
-    first_tree: int
-    trees: int
-    @staticmethod
-    def of(forest: Forest, first_tree: int, end: int) -> Tile: ...

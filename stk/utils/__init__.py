@@ -1,0 +1,1 @@
+"""Parameter checks, memory, the offline switch, threads and clusters, and timing."""
