@@ -54,17 +54,14 @@ def language(name: str) -> str:
 
 @cache
 def fingerprint(name: str) -> str:
-    """Changes whenever the model, or the code that turns its output into trees, does."""
+    """Changes whenever the model does, and not when its folder moves."""
     (library, model), digest = _split(name), hashlib.sha256()
-    files = [*Path(__file__).parent.glob("*.py"), *(Path(__file__).parents[1] / "trees").glob("*.py")]
-    if library == "stanza":  # each release has its own set of models
-        digest.update(importlib.metadata.version("stanza").encode())
-    else:
-        files += (_spacy_folder(model) if model else BUNDLED_FOLDER).rglob("*")
-    for path in sorted(files):
-        if path.is_file() and path.suffix != ".pyc":
+    if library == "stanza":
+        return name
+    for path in sorted((_spacy_folder(model) if model else BUNDLED_FOLDER).rglob("*")):
+        if path.is_file() and path.suffix not in (".pyc", ".md"):
             digest.update(path.read_bytes())
-    return f"{name} {digest.hexdigest()[:16]}"
+    return digest.hexdigest()[:16]
 
 
 def is_loaded(name: str) -> bool:

@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import Any
 
 import joblib
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, TransformerMixin
 from tqdm import tqdm
 
 from stk.io.text import StrPath
 from stk.parsing.analysis import Analysis
 from stk.parsing.cache import ParseCache, default_folder
-from stk.parsing.models import BUNDLED, analyse_batch, fingerprint, is_loaded
+from stk.parsing.languages import check_language
+from stk.parsing.models import BUNDLED, analyse_batch, fingerprint, is_loaded, language
 from stk.trees.tree import Tree
 from stk.utils.cluster import has_cluster, map_tasks
 from stk.utils.lists import as_list
@@ -58,7 +59,7 @@ def _batches(texts: list[str]) -> list[list[str]]:
     return batches
 
 
-class Parser(BaseEstimator):
+class Parser(TransformerMixin, BaseEstimator):
     """Turns each text into one tree, with a ROOT over all of its sentences.
 
     model     "bundled": the compact English constituency parser that ships with stk;
@@ -80,10 +81,46 @@ class Parser(BaseEstimator):
     def parse(self, texts: Any) -> list[Tree]:
         return [analysis.tree for analysis in self.analyse(texts)]
 
-    def analyse(self, texts: Any) -> list[Analysis]:
+    def fit(self, X: Any, y: Any = None) -> "Parser":
+        """Check the texts' language. There is nothing to learn."""
+        self.check_language(X)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> list[Tree]:
+        """Parse training texts."""
+        return self.parse(X)
+
+    def transform(self, X: Any) -> list[Tree]:
+        """Parse texts for a prediction, and write none of them to disk."""
+        return [analysis.tree for analysis in self.analyse(X, predicting=True)]
+
+    def fingerprint(self) -> str:
+        """A string that changes whenever the parsing model does."""
+        return fingerprint(self.model)
+
+    def language(self) -> str:
+        """The code of the language that the model parses, such as "en"."""
+        return language(self.model)
+
+    def check_language(self, texts: Any) -> None:
+        """Refuse texts that are mostly in another language than the model's."""
+        check_language(as_texts(texts), self.language(), self.model)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.requires_fit = False
+        tags.input_tags.string = True
+        tags.input_tags.one_d_array = True
+        tags.input_tags.two_d_array = False
+        tags.transformer_tags.preserves_dtype = []
+        return tags
+
+    def analyse(self, texts: Any, *, predicting: bool = False) -> list[Analysis]:
         """Each text's tree, with its words, tags and named entities."""
         texts, cache = as_texts(texts), None
-        if self.cache:
+        if not predicting:
+            self.check_language(texts)
+        if self.cache and not predicting:
             cache = ParseCache(default_folder() if self.cache is True else Path(self.cache), fingerprint(self.model))
         found = cache.get(texts) if cache else {}
         missing = [text for text in dict.fromkeys(texts) if text not in found]
@@ -114,10 +151,16 @@ def as_parser(parser: Parser | str, n_jobs: int | None) -> Parser:
     return parser if isinstance(parser, Parser) else Parser(parser, n_jobs=n_jobs)
 
 
-def check_same_parser(parser: Parser, learnt_from: str) -> Parser:
-    if parser.model != learnt_from:
+def check_same_parser(parser: Parser, learnt_from: str, fingerprint: str | None = None) -> Parser:
+    """Refuse a parser unless it is the one, of this name and fingerprint, whose trees a model learnt from."""
+    is_same = parser.model == learnt_from if fingerprint is None else parser.fingerprint() == fingerprint
+    if is_same:
+        return parser
+    if parser.model == learnt_from:
         raise ValueError(
-            f"this model learnt from the trees of the parser {learnt_from!r}, and cannot read those of "
-            f"{parser.model!r}; use that parser, or train again"
+            f"the parser {learnt_from!r} has changed since this model learnt from its trees; restore it, or train again"
         )
-    return parser
+    raise ValueError(
+        f"this model learnt from the trees of the parser {learnt_from!r}, and cannot read those of "
+        f"{parser.model!r}; use that parser, or train again"
+    )
