@@ -14,7 +14,7 @@ from sklearn.svm import LinearSVC
 
 import stk
 from benchmarks.measuring import header, row
-from stk.learning.labels import FOLDS, deal_folds
+from stk.learning.previous_labels import FOLDS, deal_folds
 
 SETS = ("liveqa", "zh-medical")
 PAPER = {"SVM": "svm", "Maximum entropy": "maxent", "CNN": "cnn", "LSTM": "lstm", "BiLSTM": "bilstm"} | {

@@ -17,10 +17,10 @@ from stk.kernels.base import Kernel
 from stk.kernels.nystroem import LANDMARKS
 from stk.kernels.packing import pack_examples, pack_kernel, unpack_examples, unpack_kernel
 from stk.kernels.tree_kernels import TreeKernel
-from stk.learning.decisions import Classifier, CrossValidation
-from stk.learning.labels import checked_labels, pack_class_weight, unpack_class_weight
 from stk.learning.landmarks import Examples, LandmarkLearner
 from stk.learning.machine import Learner, Machine
+from stk.learning.previous_decisions import Classifier, CrossValidation
+from stk.learning.previous_labels import checked_labels, pack_class_weight, unpack_class_weight
 from stk.matrices.blocks import KeptExamples
 from stk.utils.checks import check_count, check_number
 from stk.utils.cluster import Shared, map_tasks

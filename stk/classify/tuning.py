@@ -9,7 +9,7 @@ from tqdm import tqdm
 
 from stk.classify.base import TREE, KernelClassifier, weighted_sum
 from stk.kernels.tree_kernels import SemanticTreeKernel
-from stk.learning.labels import FOLDS
+from stk.learning.previous_labels import FOLDS
 from stk.utils.examples import count
 from stk.utils.memory import fits
 

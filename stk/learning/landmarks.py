@@ -10,8 +10,8 @@ from threadpoolctl import threadpool_limits
 
 from stk.kernels.base import Kernel
 from stk.kernels.nystroem import TreeNystroem, distinct_first
-from stk.learning.labels import NEVER
 from stk.learning.machine import Learner, Machine
+from stk.learning.previous_labels import NEVER
 from stk.utils.examples import count, take
 from stk.utils.memory import scratch_array
 from stk.utils.threads import run_all

@@ -9,7 +9,7 @@ import sklearn
 from sklearn.svm import SVC
 
 from stk.io.archive import State, checked_array
-from stk.learning.labels import FOLDS, NEVER, deal_folds, fit_sharpness
+from stk.learning.previous_labels import FOLDS, NEVER, deal_folds, fit_sharpness
 from stk.utils.threads import run_all
 
 _LARGEST_VALUE = 1e30

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from stk.classify.datasets import Dataset
-from stk.learning.decisions import CrossValidation
 from stk.learning.evaluation import Scores
+from stk.learning.previous_decisions import CrossValidation
 from stk.learning.ranking_scores import ranking_scores
 
 

@@ -9,7 +9,7 @@ from sklearn.svm import LinearSVC
 from stk.cqa.posts import Posts, TermWeights
 from stk.cqa.questions import Pair
 from stk.io.archive import State, checked_array
-from stk.learning.linear import Linear
+from stk.learning.previous_linear import Linear
 from stk.lexicon.vectors import unit_rows
 from stk.lexicon.word_table import WordTable
 

@@ -16,7 +16,7 @@ from stk.cqa.ranking.profiles import Profile, Terms
 from stk.cqa.ranking.syntax import overlap, tree_kernels
 from stk.cqa.ranking.wording import Wording
 from stk.io.archive import State
-from stk.learning.labels import FOLDS
+from stk.learning.previous_labels import FOLDS
 from stk.lexicon.word_table import WordTable
 from stk.parsing.analysis import Analysis
 from stk.text.tokens import split_words

@@ -17,9 +17,9 @@ from stk.cqa.ranking.scaling import Scaling
 from stk.cqa.reading import relevance
 from stk.io.archive import State
 from stk.io.text import StrPath
-from stk.learning.decisions import Classifier, CrossValidation
-from stk.learning.labels import FOLDS, checked_labels
-from stk.learning.linear import Linear
+from stk.learning.previous_decisions import Classifier, CrossValidation
+from stk.learning.previous_labels import FOLDS, checked_labels
+from stk.learning.previous_linear import Linear
 from stk.lexicon.vectors import VectorSource
 from stk.neural.inputs import Inputs, Texts
 from stk.parsing.analysis import Analysis

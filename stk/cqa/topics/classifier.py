@@ -17,8 +17,8 @@ from stk.cqa.posts import Posts, TermWeights
 from stk.cqa.topics.inputs import TopicInputs
 from stk.io.archive import State
 from stk.io.text import StrPath
-from stk.learning.decisions import Classifier, CrossValidation
-from stk.learning.labels import (
+from stk.learning.previous_decisions import Classifier, CrossValidation
+from stk.learning.previous_labels import (
     FOLDS,
     Labels,
     checked_labels,
@@ -27,7 +27,7 @@ from stk.learning.labels import (
     pack_class_weight,
     unpack_class_weight,
 )
-from stk.learning.linear import Linear
+from stk.learning.previous_linear import Linear
 from stk.lexicon.vectors import VectorSource
 from stk.lexicon.word_table import LEARN, WordTable, english_table
 from stk.neural.inputs import Inputs

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from stk.io.archive import State, checked_array
-from stk.learning.labels import NEVER
+from stk.learning.previous_labels import NEVER
 
 
 class Linear(NamedTuple):
