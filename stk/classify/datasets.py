@@ -4,14 +4,13 @@ import io
 import queue
 import sys
 import threading
-from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
 
+from stk.formats.dataset import Dataset
 from stk.formats.reading import file_records, holds_trees, record_tree
 from stk.io.columns import Columns
-from stk.io.records import UIUC_LABEL, Record, read_records, require_labels
+from stk.io.records import Record, read_records, require_labels
 from stk.io.text import StrPath
 from stk.resources import FOLDER
 from stk.utils.offline import is_offline
@@ -20,38 +19,13 @@ DOWNLOAD_SECONDS = 8
 _UIUC = "UIUC questions (Li and Roth), NLTK's qc corpus"
 
 
-@dataclass(frozen=True)
-class Dataset:
-    """`inputs` are all texts, trees, forum questions or pairs."""
-
-    name: str
-    inputs: list[Any]
-    labels: list[Any]
-    has_trees: bool
-
-    def coarse(self) -> "Dataset":
-        """With each label cut at its first colon."""
-        return replace(self, labels=[label.partition(":")[0] for label in self.labels])
-
-    def at_level(self, level: str | None) -> "Dataset":
-        """ "coarse" or "fine". With neither, UIUC's labels are coarse and all others are kept as they are."""
-        is_coarse = level == "coarse" if level else all(map(UIUC_LABEL.fullmatch, self.labels))
-        return self.coarse() if is_coarse else self
-
-    def like(self, classes: Iterable[Any]) -> "Dataset":
-        """With labels as coarse as a model's `classes`."""
-        names = set(map(str, classes))
-        is_coarse = not any(":" in name for name in names) and not names.isdisjoint(self.coarse().labels)
-        return self.coarse() if is_coarse else self
-
-
 def _dataset(records: list[Record], name: str) -> Dataset:
     labels = require_labels(records, name)
     if not any(record.input for record in records):
         raise ValueError(f"{name}: the column {records[0].input_name!r} is empty; choose another with --column")
     has_trees = holds_trees(records)
     inputs = [record_tree(record, name) if has_trees else record.input for record in records]
-    return Dataset(name, inputs, labels, has_trees)
+    return Dataset(name, inputs, labels)
 
 
 def read_dataset(path: StrPath, columns: Columns | None = None, encoding: str | None = None) -> Dataset:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -11,6 +11,8 @@ import numpy as np
 
 from stk.cqa.layouts import PAIR, THREAD, TOPIC
 from stk.cqa.questions import Pair, Question
+from stk.formats.options import ReadOptions
+from stk.formats.readers import Reader
 from stk.formats.semeval import xml_rows
 from stk.io.columns import Columns, Layout
 from stk.io.records import Record, read_records, require_labels
@@ -98,7 +100,7 @@ def merged(known: Question, again: Question) -> Question:
 
 
 def read_threads(
-    *paths: StrPath, columns: Mapping[str, str] | None = None, encoding: str | None = None
+    *paths: StrPath, columns: Mapping[str, str] | None = None, encoding: str | None = None, format: str | None = None
 ) -> list[Question]:
     """A forum's questions with their answers. Rows with the same id, title and description are one thread."""
     threads: dict[tuple[str, str, str], Question] = {}
@@ -120,3 +122,43 @@ def read_topics(
         questions += [record_question(record, path) for record in records]
         labels += require_labels(records, str(path))
     return questions, labels
+
+
+class QuestionReader(Reader):
+    """Reads forum questions."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+
+    def records(self, path: StrPath, options: ReadOptions) -> Iterator[Record]:
+        """The rows of a file, as they are needed."""
+        columns = options.columns_in(self.layout)
+        return forum_records(read_lines(path, options.encoding, columns.input_keys), str(path), columns)
+
+    def inputs(self, records: Sequence[Record], source: str) -> list[Any]:
+        """The question in each row."""
+        return [record_question(record, source) for record in records]
+
+
+class PairReader(QuestionReader):
+    """Reads pairs of forum questions."""
+
+    def argument_records(self, texts: Sequence[str]) -> list[Record]:
+        """The first argument is a new question, and the others are its candidates."""
+        if len(texts) < 2:
+            raise ValueError("a ranker compares questions; give a new one and then its candidates, or a file of pairs")
+        rows = [{"new": texts[0], "related": text} for text in texts[1:]]
+        return [Record(n, texts[0], None, row, "new", row) for n, row in enumerate(rows, 1)]
+
+    def inputs(self, records: Sequence[Record], source: str) -> list[Any]:
+        """The pair in each row."""
+        return [record_pair(record, source) for record in records]
+
+    def labels(self, records: Sequence[Record], source: str) -> list[Any]:
+        """Whether each pair is relevant."""
+        return [relevance(label) for label in super().labels(records, source)]
+
+
+QUESTIONS = QuestionReader(TOPIC)
+THREADS = QuestionReader(THREAD)
+PAIRS = PairReader(PAIR)

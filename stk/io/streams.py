@@ -12,7 +12,7 @@ from itertools import islice
 from typing import Any, TextIO, TypeVar
 
 from stk.io.tables import spreadsheet_safe
-from stk.io.text import StrPath, replacing
+from stk.io.text import StrPath, format_suffix, replacing
 
 Item = TypeVar("Item")
 STANDARD_INPUT = "standard input"
@@ -102,3 +102,20 @@ class RowWriter:
             cells = (row.get(name, "") for name in self._names)
             self._table.writerow(map(_cell_text, cells))
         self._stream.flush()
+
+
+@contextmanager
+def row_output(
+    path: StrPath | None, *, as_json: bool = False, like: StrPath | None = None, names: Iterable[str] = ()
+) -> Iterator[RowWriter]:
+    """A writer of rows to a file, or for None to standard output."""
+    with text_output(path) as stream:
+        yield RowWriter(stream, None if as_json else output_delimiter(path or like))
+
+
+def output_delimiter(name: StrPath | None) -> str | None:
+    """The delimiter of a table with this name, or None if the name is that of JSON."""
+    suffix = format_suffix(name or "")
+    if suffix in (".jsonl", ".ndjson", ".json"):
+        return None
+    return "," if suffix == ".csv" else "\t"
