@@ -84,13 +84,14 @@ class RowWriter:
     """Writes JSON Lines if `delimiter` is None, and otherwise a table whose header comes from the first row."""
 
     def __init__(self, stream: TextIO, delimiter: str | None) -> None:
-        self._stream, self._names = stream, list[str]()
+        self.stream, self._names = stream, list[str]()
+        self.delimiter = delimiter
         self._table = delimiter and csv.writer(stream, delimiter=delimiter, lineterminator="\n")
 
     def write(self, rows: Iterable[dict[str, Any]]) -> None:
         for row in rows:
             if not self._table:
-                print(json.dumps(row, ensure_ascii=False, default=str), file=self._stream)
+                print(json.dumps(row, ensure_ascii=False, default=str), file=self.stream)
                 continue
             if not self._names:
                 self._names = list(row)
@@ -101,7 +102,7 @@ class RowWriter:
                 )
             cells = (row.get(name, "") for name in self._names)
             self._table.writerow(map(_cell_text, cells))
-        self._stream.flush()
+        self.stream.flush()
 
 
 @contextmanager
