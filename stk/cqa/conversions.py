@@ -12,22 +12,43 @@ from stk.utils.lists import as_list
 Example = TypeVar("Example")
 
 
+def as_questions(X: Any) -> list[Question]:
+    """Questions from texts, (title, description) pairs, mappings, or the rows of an array or a data frame."""
+    return _convert_each(X, as_question, "question", THREAD)
+
+
+def as_pairs(X: Any) -> list[Pair]:
+    """Pairs from (new, related) or (new, related, rank) tuples, mappings, or the rows of an array or a data frame."""
+    return _convert_each(X, _as_pair, "pair", PAIR)
+
+
 def _as_pair(example: Any) -> Pair:
     if isinstance(example, Pair):
         return example
     if isinstance(example, Mapping):
         return Pair.of_parts(row_parts(example, PAIR))
-    if isinstance(example, str) or not isinstance(example, Iterable) or not 2 <= len(cells := list(example)) <= 3:
-        raise TypeError(f"expected two questions, not {example!r:.60}; for one pair, pass [(new, related)]")
-    return Pair(*cells)
+    if isinstance(example, Iterable) and not isinstance(example, str):
+        cells = list(example)
+        if len(cells) in (2, 3):
+            return Pair(*cells)
+    raise TypeError(f"expected two questions, not {example!r:.60}; for one pair, pass [(new, related)]")
 
 
-def _each(X: Any, convert: Callable[[Any], Example], what: str, layout: Layout) -> list[Example]:
+def _frame_rows(frame: Any, layout: Layout) -> list[Any]:
     """A data frame is read by its columns' names, or by position if it has at most two and they are unknown."""
+    is_pandas = hasattr(frame, "iloc")
+    cells = frame.to_numpy(object) if is_pandas else frame.to_numpy()
+    rows = cells.tolist()
+    input_names = next(iter(layout.values()))
+    names_the_input = any(column_key(str(name)) in input_names for name in frame.columns)
+    if names_the_input or len(frame.columns) > 2:
+        return [dict(zip(frame.columns, row, strict=True)) for row in rows]
+    return rows
+
+
+def _convert_each(X: Any, convert: Callable[[Any], Example], what: str, layout: Layout) -> list[Example]:
     if hasattr(X, "columns"):
-        is_named = any(column_key(str(name)) in next(iter(layout.values())) for name in X.columns)
-        rows = X.to_numpy(object).tolist() if hasattr(X, "iloc") else X.to_numpy().tolist()
-        X = [dict(zip(X.columns, row, strict=True)) for row in rows] if is_named or len(X.columns) > 2 else rows
+        X = _frame_rows(X, layout)
     elif getattr(X, "ndim", 1) == 2:
         X = X.tolist()
     examples = []
@@ -37,11 +58,3 @@ def _each(X: Any, convert: Callable[[Any], Example], what: str, layout: Layout) 
         except (TypeError, ValueError) as error:
             raise type(error)(f"{what} {position}: {error}") from None
     return examples
-
-
-def as_questions(X: Any) -> list[Question]:
-    return _each(X, as_question, "question", THREAD)
-
-
-def as_pairs(X: Any) -> list[Pair]:
-    return _each(X, _as_pair, "pair", PAIR)
