@@ -13,7 +13,7 @@ import numpy as np
 import stk
 from benchmarks.corpora import recombined
 from benchmarks.measuring import best_seconds, duration, header, in_process, ratio, row
-from stk.matrices.blocks import BLOCK
+from stk.matrices.blocks import BLOCK_SIZE
 
 PARTS = ("tiles", "fit", "predict", "accuracy", "dask")
 READ = "import stk, sys\ntrees, labels = stk.read_labelled_trees(sys.argv[1])"
@@ -87,7 +87,7 @@ def dask(data: Path, folder: Path) -> None:
     from distributed import Client, LocalCluster
 
     trees, out = stk.read_trees(_file(data, folder, 30_000)), folder / "K.zarr"
-    tile_count = (blocks := -(-len(trees) // BLOCK)) * (blocks + 1) // 2
+    tile_count = (blocks := -(-len(trees) // BLOCK_SIZE)) * (blocks + 1) // 2
 
     def on_workers(kernel: stk.SubsetTreeKernel) -> None:
         with stk.on_cluster(client):

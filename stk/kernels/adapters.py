@@ -1,49 +1,144 @@
-"""Kernels inside scikit-learn: as a step of a `Pipeline`, and in a Gaussian process."""
+"""Kernels inside scikit-learn: as an estimator's parameter, and as a step of a `Pipeline`."""
 
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy import linalg
 from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.gaussian_process import kernels as gaussian
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from stk.kernels.base import Kernel
+from stk.kernels.inputs import Input
 from stk.kernels.tree_kernels import SemanticTreeKernel
 from stk.matrices.blocks import KeptExamples
-from stk.utils.examples import as_examples, count, take
+from stk.utils.checks import Constraints, check_parameters, optional
+from stk.utils.errors import parameter
+from stk.utils.examples import count, take
+
+
+def check_kernel(name: str, kernel: Any) -> None:
+    """The constraint that a parameter is a `Kernel`."""
+    if not isinstance(kernel, Kernel):
+        raise TypeError(f"{parameter(name)} must be one of stk's kernels, such as SubsetTreeKernel(), not {kernel!r}")
 
 
 def own_kernel(kernel: Kernel | None) -> Kernel:
     """The copy of its `kernel` parameter that an estimator fits with."""
-    if kernel is not None and not isinstance(kernel, Kernel):
-        raise TypeError(f"kernel must be one of stk's kernels, such as SubsetTreeKernel(), not {kernel!r}")
-    return SemanticTreeKernel() if kernel is None else clone(kernel).frozen()
+    if kernel is None:
+        return SemanticTreeKernel()
+    check_kernel("kernel", kernel)
+    return clone(kernel).frozen()
+
+
+def set_input_tags(tags: Tags, kernel: Any) -> Tags:
+    """Make an estimator's tags say what its `kernel` parameter reads."""
+    inputs = kernel._inputs() if isinstance(kernel, Kernel) else [Input((), "trees")]
+    reads_vectors = all(read.input_type == "vectors" for read in inputs)
+    reads_columns = any(read.columns for read in inputs)
+    tags.input_tags.two_d_array = reads_vectors or reads_columns
+    tags.input_tags.one_d_array = not tags.input_tags.two_d_array
+    tags.input_tags.sparse = reads_vectors
+    tags.input_tags.string = not reads_vectors
+    tags.input_tags.dict = reads_columns
+    return tags
 
 
 class KernelTransformer(TransformerMixin, BaseEstimator):
-    """Turns examples into their kernel values with the training examples, for any `kernel="precomputed"` step.
+    """Turns examples into their kernel values with the training examples, for any ``kernel="precomputed"`` step.
 
-    `kernel` defaults to `SemanticTreeKernel()`.
+    Parameters
+    ----------
+    kernel : Kernel, optional
+        The default is ``SemanticTreeKernel()``.
+
+    Attributes
+    ----------
+    training_ : KeptExamples
+        The kernel and the training examples, which are indexed once.
+
+    Examples
+    --------
+    >>> from sklearn.kernel_ridge import KernelRidge
+    >>> from sklearn.pipeline import make_pipeline
+    >>> from stk import KernelTransformer, SubsetTreeKernel
+    >>> model = make_pipeline(KernelTransformer(SubsetTreeKernel()), KernelRidge(kernel="precomputed"))
+    >>> model.fit(["(N dog)", "(N cat)"], [2, 4]).predict(["(N cat)"])
+    array([2.])
     """
+
+    _constraints: ClassVar[Constraints] = {"kernel": optional(check_kernel)}
 
     def __init__(self, kernel: Kernel | None = None) -> None:
         self.kernel = kernel
 
+    def __sklearn_tags__(self) -> Tags:
+        return set_input_tags(super().__sklearn_tags__(), self.kernel)
+
     def fit(self, X: Any, y: Any = None) -> Self:
-        examples = as_examples(X)
-        self.training_ = KeptExamples(own_kernel(self.kernel), take(examples, np.arange(count(examples))))
+        """Keep a copy of the training examples.
+
+        Parameters
+        ----------
+        X : sequence or table
+            The training examples.
+        y : ignored
+
+        Returns
+        -------
+        self
+        """
+        check_parameters(self)
+        kernel = own_kernel(self.kernel)
+        examples = kernel.checked(X)
+        self.training_ = KeptExamples(kernel, take(examples, np.arange(count(examples))))
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
-        return self.fit(X).training_.kernel.gram(self.training_.examples)
+        """Fit, and give the training examples' Gram matrix, of which only half is computed.
+
+        Parameters
+        ----------
+        X : sequence or table
+            The training examples.
+        y : ignored
+
+        Returns
+        -------
+        ndarray of shape (n_examples, n_examples)
+        """
+        self.fit(X)
+        return self.training_.kernel.gram(self.training_.examples)
 
     def transform(self, X: Any) -> np.ndarray:
+        """The examples' kernel values with the training examples.
+
+        Parameters
+        ----------
+        X : sequence or table
+            Examples of the kind that `fit` was given.
+
+        Returns
+        -------
+        ndarray of shape (n_examples, n_training_examples)
+        """
         check_is_fitted(self)
         return self.training_.gram(X)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        return np.array([f"kernel{i}" for i in range(count(self.training_.examples))], object)
+        """The names "kernel0", "kernel1" and so on, one for each training example.
+
+        Parameters
+        ----------
+        input_features : ignored
+
+        Returns
+        -------
+        ndarray of str
+        """
+        check_is_fitted(self)
+        return np.array([f"kernel{number}" for number in range(count(self.training_.examples))], object)
 
 
 def clip_negative_eigenvalues(matrix: np.ndarray) -> np.ndarray:

@@ -1,41 +1,64 @@
 """scikit-learn's kernels on vectors, in the form that combines with tree kernels."""
 
-from typing import Any
+import math
+from numbers import Real
+from typing import Any, ClassVar
 
 import numpy as np
 from scipy import sparse
-from sklearn.metrics.pairwise import pairwise_kernels
+from sklearn.metrics.pairwise import kernel_metrics, pairwise_kernels
+from sklearn.utils.extmath import row_norms
 
-from stk.kernels.base import Kernel, check_same_length
+from stk.kernels.base import FunctionKernel, Kernel
+from stk.kernels.prepared import Prepared, in_strips
+from stk.utils.checks import Constraints, check_choice, check_number, check_parameters, optional
+from stk.utils.errors import KernelOverflowError, parameter
+from stk.utils.examples import spans
 
-_PAIRS_AT_ONCE = 128
-
-
-def _matrix(rows: Any) -> Any:
-    if sparse.issparse(rows):
-        return rows.tocsr()
-    if isinstance(rows, list) and rows and sparse.issparse(rows[0]):
-        return sparse.vstack(rows, format="csr")
-    try:
-        matrix = np.asarray(
-            rows if isinstance(rows, np.ndarray) and rows.dtype != object else [*_rows(rows)], np.float64
-        )
-    except (TypeError, ValueError) as error:
-        raise TypeError(
-            f"a vector kernel needs rows of numbers ({error}); give each kernel its own column, as in "
-            "tree_kernel.on(0) + VectorKernel('rbf').on(1)"
-        ) from None
-    return matrix[:, None] if matrix.ndim == 1 else matrix
+_OF_DOT_PRODUCTS = ("linear", "cosine", "rbf", "poly", "polynomial", "sigmoid")
+_VALUES_IN_CACHE = 1 << 15
 
 
-def _rows(table: Any) -> Any:
-    return table.to_numpy() if hasattr(table, "to_numpy") else table
+def _check_metric(name: str, metric: Any) -> None:
+    if not callable(metric):
+        check_choice(name, metric, sorted(kernel_metrics()))
+
+
+def _check_finite(name: str, value: Any) -> None:
+    if not isinstance(value, Real) or not math.isfinite(value):
+        raise ValueError(f"{parameter(name)} must be a number, not {value!r}")
 
 
 class VectorKernel(Kernel):
-    """`metric` is a name that `pairwise_kernels` knows, such as "linear", "cosine", "rbf" or "poly", with its
-    `gamma`, `degree` and `coef0`; or a function of two matrices, such as `rbf_kernel` or a Gaussian-process kernel.
+    """A kernel on dense or sparse vectors.
+
+    Parameters
+    ----------
+    metric : str or callable, default="linear"
+        A name that `sklearn.metrics.pairwise.pairwise_kernels` knows, such as "linear", "cosine", "rbf" or "poly";
+        or a function of two matrices, such as ``rbf_kernel`` or a Gaussian-process kernel.
+    gamma : float, optional
+        As in scikit-learn, for the metrics that have it. The default is one over the vectors' length, and 1 for "chi2".
+    degree : float, default=3
+        The degree of "poly".
+    coef0 : float, default=1
+        The constant of "poly" and "sigmoid".
+
+    Examples
+    --------
+    >>> from stk import VectorKernel
+    >>> VectorKernel("cosine").gram([[1, 0], [3, 4]])
+    array([[1. , 0.6],
+           [0.6, 1. ]])
     """
+
+    input_type = "vectors"
+    _constraints: ClassVar[Constraints] = {
+        "metric": _check_metric,
+        "gamma": optional(check_number),
+        "degree": check_number,
+        "coef0": _check_finite,
+    }
 
     def __init__(
         self, metric: Any = "linear", *, gamma: float | None = None, degree: float = 3, coef0: float = 1
@@ -45,18 +68,100 @@ class VectorKernel(Kernel):
         self.degree = degree
         self.coef0 = coef0
 
-    def _whole(self, X: Any, Y: Any) -> np.ndarray:
-        first = _matrix(X)
-        second = first if Y is None else _matrix(Y)
-        if not first.shape[0] or not second.shape[0]:
-            return np.zeros((first.shape[0], second.shape[0]))
-        if callable(self.metric):
-            return np.asarray(self.metric(first, None if Y is None else second), np.float64)
-        settings = {"degree": self.degree, "coef0": self.coef0} | ({} if self.gamma is None else {"gamma": self.gamma})
-        return np.asarray(pairwise_kernels(first, second, self.metric, filter_params=True, **settings), np.float64)
+    def against(self, Y: Any) -> Prepared:
+        """Keep the vectors in double precision, with their lengths. See `Kernel.against`."""
+        check_parameters(self)
+        if self.metric in _OF_DOT_PRODUCTS:
+            return _PreparedVectors(self, Y)
+        return self._as_function().against(Y)
 
-    def paired(self, X: Any, Y: Any) -> np.ndarray:
-        first, second = _matrix(X), _matrix(Y)
-        check_same_length(first.shape[0], second.shape[0])
-        blocks = [slice(start, start + _PAIRS_AT_ONCE) for start in range(0, first.shape[0], _PAIRS_AT_ONCE)]
-        return np.concatenate([[], *(self._whole(first[b], None if X is Y else second[b]).diagonal() for b in blocks)])
+    def _as_function(self) -> FunctionKernel:
+        return FunctionKernel(self.metric if callable(self.metric) else self._by_scikit_learn)
+
+    def _by_scikit_learn(self, X: Any, Y: Any) -> np.ndarray:
+        settings = {} if self.gamma is None else {"gamma": self.gamma}
+        return pairwise_kernels(X, Y, self.metric, filter_params=True, **settings)
+
+    def _paired(self, X: Any, Y: Any) -> np.ndarray:
+        check_parameters(self)
+        if self.metric not in _OF_DOT_PRODUCTS:
+            return self._as_function().paired(X, Y)
+        first = X.astype(np.float64, copy=False)
+        second = Y.astype(np.float64, copy=False)
+        _check_same_width(first, second)
+        first_squares = _squared_lengths(first)
+        if Y is X:
+            dots = first_squares.copy()
+        elif sparse.issparse(first) or sparse.issparse(second):
+            dots = np.asarray(sparse.csr_matrix(first).multiply(second).sum(axis=1)).ravel()
+        else:
+            dots = np.einsum("ij,ij->i", first, second)
+        self._apply_metric(dots, first_squares, _squared_lengths(second), first.shape[1])
+        return dots
+
+    def _apply_metric(self, dots: np.ndarray, x_squares: np.ndarray, y_squares: np.ndarray, width: int) -> None:
+        """Turn dot products into kernel values, in place, given the vectors' squared lengths.
+
+        scikit-learn's functions have the same formulas, but check and measure all of Y again for each row.
+        """
+        gamma = 1 / max(width, 1) if self.gamma is None else self.gamma
+        with np.errstate(over="ignore", invalid="ignore"):
+            if self.metric == "cosine":
+                dots *= np.where(x_squares > 0, x_squares, 1) ** -0.5
+                dots *= np.where(y_squares > 0, y_squares, 1) ** -0.5
+            elif self.metric == "rbf":
+                dots *= 2
+                dots -= x_squares + y_squares
+                np.minimum(dots, 0, out=dots)
+                dots *= gamma
+                np.exp(dots, out=dots)
+            elif self.metric == "sigmoid":
+                np.tanh(gamma * dots + self.coef0, out=dots)
+            elif self.metric != "linear":
+                np.power(gamma * dots + self.coef0, self.degree, out=dots)
+                if not np.isfinite(dots).all():
+                    raise KernelOverflowError("the polynomial kernel is not finite; use a lower, whole degree")
+
+
+def _check_same_width(first: Any, second: Any) -> None:
+    if first.shape[1] != second.shape[1]:
+        raise ValueError(f"vectors of length {first.shape[1]} cannot be compared with ones of length {second.shape[1]}")
+
+
+def _squared_lengths(vectors: Any) -> np.ndarray:
+    with np.errstate(over="ignore"):
+        squares = row_norms(vectors, squared=True)
+    if not np.isfinite(squares).all():
+        raise KernelOverflowError(f"vector {squares.argmax()} is too long for a double; scale the vectors down")
+    return squares
+
+
+class _PreparedVectors(Prepared):
+    def __init__(self, kernel: VectorKernel, examples: Any) -> None:
+        super().__init__(kernel, examples)
+        self._vectors = self.examples.astype(np.float64, copy=False)
+        self._squares = _squared_lengths(self._vectors)
+        self._transposed = self._vectors.T.tocsr() if sparse.issparse(self._vectors) else self._vectors.T
+
+    def _dot_products(self, rows: Any) -> np.ndarray:
+        if sparse.issparse(rows) and sparse.issparse(self._transposed):
+            return in_strips(lambda strip: (strip @ self._transposed).toarray(), rows, len(self._squares))
+        return np.ascontiguousarray(rows @ self._transposed)
+
+    def _values(self, rows: Any, squares: np.ndarray) -> np.ndarray:
+        if not len(squares) or not len(self._squares):
+            return np.zeros((len(squares), len(self._squares)))
+        _check_same_width(rows, self._vectors)
+        values = self._dot_products(rows)
+        if rows is self._vectors:
+            np.fill_diagonal(values, squares)  # so that each vector is at distance 0 from itself, whatever the rounding
+        for strip in spans(len(values), _VALUES_IN_CACHE // len(self._squares) + 1):
+            self.kernel._apply_metric(values[strip], squares[strip, None], self._squares, rows.shape[1])
+        return values
+
+    def __call__(self, X: Any) -> np.ndarray:
+        rows = self.kernel.checked(X).astype(np.float64, copy=False)
+        return self._values(rows, _squared_lengths(rows))
+
+    def between(self, rows: Any) -> np.ndarray:
+        return self._values(rows._vectors, rows._squares)

@@ -4,38 +4,39 @@ from typing import Any
 
 import numpy as np
 
-from stk.matrices.blocks import KeptExamples, Tiles, tile_values
-from stk.utils.cluster import MISSING_DASK
+from stk.matrices.blocks import Blocks, KeptExamples, block_values
+from stk.utils.cluster import import_dask_extra
 from stk.utils.threads import one_thread
 
 
-def _tile(rows: KeptExamples, columns: KeptExamples, dtype: Any) -> np.ndarray:
+def _block(rows: KeptExamples, columns: KeptExamples, dtype: Any) -> np.ndarray:
     with one_thread():  # Dask runs a task on each core already
-        return tile_values(rows, columns, dtype)
+        return block_values(rows, columns, dtype)
 
 
-def _block(kept: KeptExamples) -> KeptExamples:
-    """As a task's result a block is sent once to each worker, where as a task's argument it would go with each tile."""
+def _examples(kept: KeptExamples) -> KeptExamples:
+    """As a task's result, examples are sent once to each worker. As an argument they would go with each block."""
     return kept
 
 
-def lazy_matrix(tiles: Tiles) -> Any:
-    try:
-        import dask.array
-    except ImportError:
-        raise ImportError(MISSING_DASK) from None
-    if not tiles.places:
-        return dask.array.empty(tiles.shape, dtype=tiles.dtype)
+def lazy_matrix(blocks: Blocks) -> Any:
+    """A Dask array with a chunk for each block."""
+    dask = import_dask_extra("dask", "a lazy matrix")
+    dask_array = import_dask_extra("dask.array", "a lazy matrix")
+    if not blocks.places:
+        return dask_array.empty(blocks.shape, dtype=blocks.dtype)
 
-    def blocks(axis: int) -> dict[int, Any]:
-        return {span.start: dask.delayed(_block, pure=False)(tiles.kept(axis, span)) for span in tiles.spans(axis)}
+    def delayed_runs(examples: Any, spans: list[slice]) -> dict[int, Any]:
+        return {span.start: dask.delayed(_examples, pure=False)(blocks.kept(examples, span)) for span in spans}
 
-    row_blocks, chunks = blocks(0), {}
-    column_blocks = row_blocks if tiles.is_symmetric else blocks(1)
-    for rows, columns, is_mirrored in tiles.places:
-        tile = dask.delayed(_tile, pure=False)(row_blocks[rows.start], column_blocks[columns.start], tiles.dtype)
+    row_runs = delayed_runs(blocks.rows, blocks.row_spans)
+    column_runs = row_runs if blocks.is_symmetric else delayed_runs(blocks.columns, blocks.column_spans)
+    chunks = {}
+    for rows, columns, is_mirrored in blocks.places:
+        block = dask.delayed(_block, pure=False)(row_runs[rows.start], column_runs[columns.start], blocks.dtype)
         shape = (rows.stop - rows.start, columns.stop - columns.start)
-        chunks[rows.start, columns.start] = chunk = dask.array.from_delayed(tile, shape, tiles.dtype)
+        chunk = dask_array.from_delayed(block, shape, blocks.dtype)
+        chunks[rows.start, columns.start] = chunk
         if is_mirrored:
             chunks[columns.start, rows.start] = chunk.T
-    return dask.array.block([[chunks[row, column] for column in column_blocks] for row in row_blocks])
+    return dask_array.block([[chunks[row, column] for column in column_runs] for row in row_runs])

@@ -6,41 +6,67 @@ from typing import NamedTuple
 import numpy as np
 
 from stk.matrices._nearest import offer
-from stk.matrices.blocks import Place, Tiles
+from stk.matrices.blocks import Blocks, Place
 from stk.utils.checks import check_count
 from stk.utils.memory import check_fits
 
 
 class Nearest(NamedTuple):
-    """A row for each example, the most similar first. Of equal values, the earlier position comes first."""
+    """A row for each example, the most similar first. Of equal values, the earlier position comes first.
+
+    Attributes
+    ----------
+    similarities : ndarray of shape (n_examples, k)
+        The kernel values.
+    positions : ndarray of shape (n_examples, k)
+        Where those neighbours stand among the examples that were searched.
+    """
 
     similarities: np.ndarray
     positions: np.ndarray
 
-    @classmethod
-    def none(cls, rows: int, k: int) -> "Nearest":
-        return cls(np.full((rows, k), -np.inf), np.full((rows, k), -1, np.int64))
+
+def _no_neighbours(rows: int, k: int) -> Nearest:
+    return Nearest(np.full((rows, k), -np.inf), np.full((rows, k), -1, np.int64))
 
 
-def _in_tile(k: int, skips_self: bool, place: Place, tile: np.ndarray) -> list[tuple[slice, Nearest]]:
-    """Each tile is cut down where it is computed, so that a cluster sends back little."""
+def _best_in_block(block: np.ndarray, by_column: bool, first_position: int, k: int) -> Nearest:
+    examples, candidates = block.shape[::-1] if by_column else block.shape
+    best = _no_neighbours(examples, min(k, candidates))
+    offer(block, by_column, first_position, best.similarities, best.positions)
+    return best
+
+
+def _neighbours_in_block(k: int, skips_self: bool, place: Place, block: np.ndarray) -> list[tuple[slice, Nearest]]:
+    """Each block is cut down where it is computed, so that a cluster sends back little."""
+    block = np.ascontiguousarray(block)
     if skips_self and place.rows == place.columns:
-        np.fill_diagonal(tile, -np.inf)
-    found = []
-    for own, other in [place[:2], place[1::-1]][: 1 + place.is_mirrored]:
-        found.append((own, Nearest.none(own.stop - own.start, min(k, other.stop - other.start))))
-        offer(np.ascontiguousarray(tile), len(found) == 2, other.start, *found[-1][1])
+        np.fill_diagonal(block, -np.inf)
+    found = [(place.rows, _best_in_block(block, False, place.columns.start, k))]
+    if place.is_mirrored:
+        found.append((place.columns, _best_in_block(block, True, place.rows.start, k)))
     return found
 
 
-def nearest(tiles: Tiles, k: int, skips_self: bool) -> Nearest:
-    k = min(check_count("k", k), max(tiles.shape[1] - skips_self, 0))
-    check_fits((tiles.shape[0], 2 * k), np.float64)
-    best = Nearest.none(tiles.shape[0], k)
-    for found in tiles.each(partial(_in_tile, k, skips_self)) if k else ():
+def _merge(best: Nearest, rows: slice, more: Nearest) -> None:
+    similarities = np.hstack([best.similarities[rows], more.similarities])
+    positions = np.hstack([best.positions[rows], more.positions])
+    k = best.positions.shape[1]
+    order = np.argsort(-similarities, axis=1, kind="stable")[:, :k]
+    best.similarities[rows] = np.take_along_axis(similarities, order, axis=1)
+    best.positions[rows] = np.take_along_axis(positions, order, axis=1)
+
+
+def nearest(blocks: Blocks, k: int, skips_self: bool) -> Nearest:
+    """The `k` largest values in each row, leaving out the diagonal if `skips_self`."""
+    n_rows, n_columns = blocks.shape
+    candidates = max(n_columns - 1, 0) if skips_self else n_columns
+    k = min(check_count("k", k), candidates)
+    check_fits((n_rows, 2 * k), np.float64)
+    best = _no_neighbours(n_rows, k)
+    if not k:
+        return best
+    for found in blocks.each(partial(_neighbours_in_block, k, skips_self)):
         for rows, more in found:
-            both = [np.hstack([kept[rows], new]) for kept, new in zip(best, more, strict=True)]
-            order = np.argsort(-both[0], axis=1, kind="stable")[:, :k]
-            for kept, joined in zip(best, both, strict=True):
-                kept[rows] = np.take_along_axis(joined, order, axis=1)
+            _merge(best, rows, more)
     return best

@@ -22,7 +22,7 @@ from strategies import DEFAULT_KERNELS
 
 import stk
 from stk.kernels.adapters import clip_negative_eigenvalues
-from stk.kernels.combinations import Column
+from stk.kernels.base import Column
 
 WORDS = ["dog", "city", "stone", "song", "river", "tree", "king", "bread", "wheel", "cloud", "salt", "ship"]
 SHAPES = ["(S (WH who) (VP (V saw) (NP (D the) (N {}))))", "(Q (WA where) (SQ (V is) (X (N {}) (P now))))"]

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 from watched import WatchedKernel
 
 import stk
-from stk.matrices import blocks as tiling
+from stk.matrices import blocks
 
 
 @pytest.fixture(scope="module")
@@ -20,8 +20,8 @@ def client():
 
 
 @pytest.fixture(autouse=True)
-def small_tiles(monkeypatch):
-    monkeypatch.setattr(tiling, "BLOCK", 50)
+def small_blocks(monkeypatch):
+    monkeypatch.setattr(blocks, "BLOCK_SIZE", 50)
 
 
 def tasks_run(client):
@@ -57,7 +57,7 @@ def compute(how, kernel, trees, client, path):
         return kernel.gram(trees, out=np.empty((len(trees), len(trees))))
 
 
-@pytest.mark.parametrize("how", ["lazy", "tiles"])
+@pytest.mark.parametrize("how", ["lazy", "blocks"])
 def test_a_worker_indexes_each_block_once(client, parsed, how, tmp_path):
     trees = parsed[0][:400]
     matrix = compute(how, WatchedKernel(str(tmp_path)), trees, client, tmp_path / "K.zarr")
@@ -66,7 +66,7 @@ def test_a_worker_indexes_each_block_once(client, parsed, how, tmp_path):
     assert set(indexed.values()) == {1} and 8 <= len(indexed) <= 16
 
 
-@pytest.mark.parametrize("how", ["lazy", "tiles"])
+@pytest.mark.parametrize("how", ["lazy", "blocks"])
 def test_a_worker_may_be_killed_midway(client, parsed, how, tmp_path):
     trees = parsed[0][:400]
     matrix = compute(how, WatchedKernel(str(tmp_path), dies=True), trees, client, tmp_path / "K.zarr")

@@ -13,7 +13,7 @@ from sklearn.svm import LinearSVC
 from strategies import DEFAULT_KERNELS, VECTORS
 
 import stk
-from stk.matrices import blocks as tiling
+from stk.matrices import blocks
 from stk.utils import memory
 
 KERNELS = [
@@ -24,8 +24,8 @@ KERNELS = [
 
 
 @pytest.fixture(autouse=True)
-def small_tiles(monkeypatch):
-    monkeypatch.setattr(tiling, "BLOCK", 16)
+def small_blocks(monkeypatch):
+    monkeypatch.setattr(blocks, "BLOCK_SIZE", 16)
 
 
 @pytest.fixture
@@ -41,7 +41,7 @@ def small_memory(monkeypatch):
 
 @pytest.mark.parametrize("kernel", KERNELS, ids=lambda kernel: type(kernel).__name__)
 @pytest.mark.parametrize("columns", [None, slice(20, None)], ids=["square", "oblong"])
-def test_tiles_make_the_same_matrix_in_any_store(kernel, trees, columns, tmp_path):
+def test_blocks_make_the_same_matrix_in_any_store(kernel, trees, columns, tmp_path):
     Y = columns and trees[columns]
     whole = kernel.gram(trees, Y)
     mapped = np.lib.format.open_memmap(tmp_path / "m.npy", "w+", np.float64, whole.shape)
@@ -54,7 +54,7 @@ def test_tiles_make_the_same_matrix_in_any_store(kernel, trees, columns, tmp_pat
     assert single.dtype == np.float32 and np.allclose(single, whole, rtol=1e-6)
 
 
-def test_tiles_of_pairs_and_of_nothing(trees, tmp_path):
+def test_blocks_of_pairs_and_of_nothing(trees, tmp_path):
     pairs, kernel = list(zip(trees, reversed(trees), strict=True)), stk.PreferenceKernel(stk.SubsetTreeKernel())
     assert_allclose(kernel.lazy_gram(pairs, block=20).compute(), kernel.gram(pairs), atol=1e-12)
     assert stk.SubsetTreeKernel().gram([], trees, out=tmp_path / "a.npy").shape == (0, len(trees))
@@ -90,16 +90,16 @@ KILLED = """
 import os, sys
 from stk import cli
 from stk.matrices import files as matrix_files
-from stk.matrices import blocks as tiling
-tiling.BLOCK, matrix_files._SECONDS_BETWEEN_MARKS, compute, calls = 16, -1, tiling.tile_values, iter(range(9))
-tiling.tile_values = lambda *arguments: os._exit(9) if next(calls) == 4 else compute(*arguments)
+from stk.matrices import blocks
+blocks.BLOCK_SIZE, matrix_files._SECONDS_BETWEEN_MARKS, compute, calls = 16, -1, blocks.block_values, iter(range(9))
+blocks.block_values = lambda *arguments: os._exit(9) if next(calls) == 4 else compute(*arguments)
 cli.main(sys.argv[1:])
 """
 
 
 @pytest.mark.parametrize("name", ["K.npy", "K.zarr"])
-@pytest.mark.parametrize(("lam", "tiles_left"), [(0.4, 7), (0.3, 10)], ids=["resumed", "changed"])
-def test_a_killed_run_resumes_only_the_same_matrix(run, trees, name, lam, tiles_left, monkeypatch):
+@pytest.mark.parametrize(("lam", "blocks_left"), [(0.4, 7), (0.3, 10)], ids=["resumed", "changed"])
+def test_a_killed_run_resumes_only_the_same_matrix(run, trees, name, lam, blocks_left, monkeypatch):
     stk.write_trees("a.mrg", trees)
     command = ["gram", "a.mrg", "--kernel", "subset", "--out", name]
     assert subprocess.run([sys.executable, "-c", KILLED, *command]).returncode == 9
@@ -107,10 +107,10 @@ def test_a_killed_run_resumes_only_the_same_matrix(run, trees, name, lam, tiles_
     if name == "K.npy":
         with pytest.raises(ValueError):
             np.load("K.npy.partial")
-    compute, computed = tiling.tile_values, []
-    monkeypatch.setattr(tiling, "tile_values", lambda *arguments: computed.append(1) or compute(*arguments))
+    compute, computed = blocks.block_values, []
+    monkeypatch.setattr(blocks, "block_values", lambda *arguments: computed.append(1) or compute(*arguments))
     run(*command, "--lam", lam)
-    assert len(computed) == tiles_left and {path.name for path in Path().iterdir()} == {"a.mrg", name}
+    assert len(computed) == blocks_left and {path.name for path in Path().iterdir()} == {"a.mrg", name}
     assert_allclose((np.load if name == "K.npy" else zarr.load)(name), stk.SubsetTreeKernel(lam).gram(trees))
 
 
@@ -153,7 +153,7 @@ def test_nystroem_in_a_pipeline(parsed):
 def test_a_classifier_approximates_when_it_must_and_says_so(
     reads_text, parsed, questions, small_memory, monkeypatch, tmp_path
 ):
-    monkeypatch.setattr(tiling, "BLOCK", 256)
+    monkeypatch.setattr(blocks, "BLOCK_SIZE", 256)
     monkeypatch.setattr("stk.classify.base.LANDMARKS", 300)
     X, y = questions if reads_text else parsed
     model = stk.QuestionClassifier() if reads_text else stk.TreeKernelSVC(calibrate=True)

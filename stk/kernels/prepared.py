@@ -1,0 +1,56 @@
+"""Examples that are ready to be the columns of a matrix."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from stk.utils.examples import count, part_of, spans
+
+SMALL_MATRIX = 1 << 19  # values; working copies of so few cost nothing
+_STRIPS = 24
+
+
+class Prepared:
+    """Examples as the columns of a matrix. Call it with other examples to get their rows.
+
+    This class leaves the work to the kernel's `compute`. A kernel with something to do once for the columns, such
+    as indexing them, returns a subclass from `against`. Every result is a new array, which the caller may overwrite.
+    """
+
+    def __init__(self, kernel: Any, examples: Any) -> None:
+        self.kernel = kernel
+        self.examples = kernel.checked(examples)
+
+    def __call__(self, X: Any) -> np.ndarray:
+        rows = self.examples if X is self.examples else self.kernel.checked(X)
+        shape = (count(rows), count(self.examples))
+        if 0 in shape:
+            return np.zeros(shape)
+        values = self.kernel.compute(rows, self.examples)
+        if hasattr(values, "toarray"):
+            values = values.toarray()
+        matrix = np.array(values, np.float64, order="C")
+        name = type(self.kernel).__name__
+        if matrix.shape != shape:
+            raise ValueError(f"{name} must give a value for each x and y, in shape {shape}, not {matrix.shape}")
+        if not np.isfinite(matrix).all():
+            row, column = np.argwhere(~np.isfinite(matrix))[0]
+            raise ValueError(f"{name} gives {matrix[row, column]} for example {row} with example {column}")
+        return matrix
+
+    def between(self, rows: Any) -> np.ndarray:
+        """The rows of examples that the same kernel has prepared, which may be these."""
+        return self(rows.examples)
+
+
+def in_strips(rows_of: Callable[[Any], np.ndarray], X: Any, n_columns: int) -> np.ndarray:
+    """``rows_of(X)``, computed a few rows at a time, so that its working copies are a small share of the result."""
+    n_rows = count(X)
+    if n_rows * n_columns <= SMALL_MATRIX:
+        return rows_of(X)
+    matrix = np.empty((n_rows, n_columns))
+    height = max(n_rows // _STRIPS, SMALL_MATRIX // n_columns, 1)
+    for strip in spans(n_rows, height):
+        matrix[strip] = rows_of(part_of(X, strip))
+    return matrix
