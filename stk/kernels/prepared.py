@@ -9,6 +9,7 @@ from stk.utils.examples import count, part_of, spans
 
 SMALL_MATRIX = 1 << 19  # values; working copies of so few cost nothing
 _STRIPS = 24
+_SMALLEST_STRIP = 1 << 17  # values
 
 
 class Prepared:
@@ -50,7 +51,7 @@ def in_strips(rows_of: Callable[[Any], np.ndarray], X: Any, n_columns: int) -> n
     if n_rows * n_columns <= SMALL_MATRIX:
         return rows_of(X)
     matrix = np.empty((n_rows, n_columns))
-    height = max(n_rows // _STRIPS, SMALL_MATRIX // n_columns, 1)
+    height = max(n_rows // _STRIPS, _SMALLEST_STRIP // n_columns, 1)
     for strip in spans(n_rows, height):
         matrix[strip] = rows_of(part_of(X, strip))
     return matrix

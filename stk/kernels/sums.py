@@ -1,6 +1,6 @@
 """Any kernel as a weighted sum: taken apart to learn or explain its weights, and put together again."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import reduce
 from math import prod
 from typing import Any, NamedTuple
@@ -33,34 +33,43 @@ class Summand(NamedTuple):
     weight: float
     kernel: Kernel
     columns: tuple[Any, ...] = ()
+    is_weighted: bool = False  # whether a number was written beside the kernel, even 1
 
     def select(self, X: Any) -> Any:
         """What `kernel` reads of examples that suit the whole sum."""
         return reduce(column_of, self.columns, as_examples(X))
 
 
-def _summands(kernel: Any, weight: float, columns: tuple[Any, ...], split_pairs: bool) -> Iterator[Summand]:
-    if isinstance(kernel, float):
-        if kernel:  # Python's sum() starts from 0
-            yield Summand(weight * kernel, Constant())
-    elif isinstance(kernel, Sum):
+def _opened(summand: Summand, split_pairs: bool) -> list[Summand] | None:
+    """The summands one level further in, or None if there are none."""
+    kernel = summand.kernel
+    if isinstance(kernel, Sum):
+        inner = []
         for part in kernel._parts():
-            yield from _summands(part.kernel, weight, columns, split_pairs)
-    elif isinstance(kernel, Product):
+            if isinstance(part.kernel, Kernel):
+                inner.append(summand._replace(kernel=part.kernel))
+            elif part.kernel:  # Python's sum() starts from 0
+                inner.append(Summand(summand.weight * part.kernel, Constant(), is_weighted=True))
+        return inner
+    if isinstance(kernel, Product):
         operands = [part.kernel for part in kernel._parts()]
+        numbers = [operand for operand in operands if not isinstance(operand, Kernel)]
         factors = [operand for operand in operands if isinstance(operand, Kernel)]
-        weight *= prod(operand for operand in operands if not isinstance(operand, Kernel))
-        if len(factors) == 1:
-            yield from _summands(factors[0], weight, columns, split_pairs)
-        else:
-            yield Summand(weight, reduce(Product, factors), columns)
-    elif isinstance(kernel, Column):
-        yield from _summands(as_kernel(kernel.kernel), weight, (*columns, kernel.column), split_pairs)
-    elif split_pairs and isinstance(kernel, PairKernel) and kernel.ordered and kernel.combine == "sum":
-        for member in (0, 1):
-            yield from _summands(as_kernel(kernel.kernel), weight, (*columns, member), split_pairs)
-    else:
-        yield Summand(weight, kernel, columns)
+        if numbers:
+            weight = summand.weight * prod(numbers)
+            return [Summand(weight, reduce(Product, factors), summand.columns, is_weighted=True)]
+    if isinstance(kernel, Column):
+        return [summand._replace(kernel=as_kernel(kernel.kernel), columns=(*summand.columns, kernel.column))]
+    if split_pairs and isinstance(kernel, PairKernel) and kernel.ordered and kernel.combine == "sum":
+        return [summand._replace(kernel=Column(kernel.kernel, member)) for member in (0, 1)]
+    return None
+
+
+def _innermost(summand: Summand, split_pairs: bool) -> list[Summand]:
+    inner = _opened(summand, split_pairs)
+    if inner is None:
+        return [summand]
+    return [found for part in inner for found in _innermost(part, split_pairs)]
 
 
 def summands(kernel: Kernel, *, split_pairs: bool = False) -> list[Summand]:
@@ -82,16 +91,18 @@ def summands(kernel: Kernel, *, split_pairs: bool = False) -> list[Summand]:
     --------
     >>> from stk import SubsetTreeKernel, VectorKernel
     >>> summands(SubsetTreeKernel().on(0) + 3 * VectorKernel().on(1))[1]
-    Summand(weight=3.0, kernel=VectorKernel(), columns=(1,))
+    Summand(weight=3.0, kernel=VectorKernel(), columns=(1,), is_weighted=True)
     """
-    return list(_summands(kernel, 1.0, (), split_pairs))
+    return _innermost(Summand(1.0, kernel), split_pairs)
 
 
 def _as_operand(summand: Summand) -> Kernel | float:
     if isinstance(summand.kernel, Constant):
         return float(summand.weight)
     kernel = reduce(Column, reversed(summand.columns), summand.kernel)
-    return kernel if summand.weight == 1 else Product(float(summand.weight), kernel)
+    if summand.weight == 1 and not summand.is_weighted:
+        return kernel
+    return Product(float(summand.weight), kernel)
 
 
 def weighted_sum(parts: Iterable[Summand]) -> Kernel:
