@@ -16,7 +16,6 @@ from stk.utils.errors import argument
 _NO_RANK = ("", "na", "n/a", "nan", "none", "null")
 _MISSING_CELLS = ("nan", "<NA>", "NaT")
 _ID_SEPARATOR = re.compile(r"[,;|]")
-_WHOLE_FLOAT = re.compile(r"\d+\.0")
 
 
 def _is_list(value: Any) -> bool:
@@ -48,22 +47,18 @@ def _as_answers(value: Any) -> tuple[str, ...]:
 
 
 def as_id(value: Any) -> str:
-    """An id as text. pandas turns 7 into 7.0 in a column that has gaps, so those two are the same id."""
-    text = _as_text(value).strip()
-    if _WHOLE_FLOAT.fullmatch(text):
-        return text.removesuffix(".0")
-    return text
+    """An id as text. pandas turns 7 into 7.0 in a column that has gaps, so that number is the id "7"."""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return _as_text(value).strip()
 
 
 def _as_ids(value: Any) -> tuple[str, ...]:
     """A cell holds one id, or several: as a list, or as text such as ``3, 17`` or ``["3", "17"]``."""
-    if isinstance(value, tuple) and not value:
-        return ()
-    if _is_list(value):
-        cells = list(value)
-    else:
-        cells = [cell.strip("[]\"' ") for cell in _ID_SEPARATOR.split(_as_text(value))]
-    return _distinct(filter(None, map(as_id, cells)))
+    if isinstance(value, str):
+        value = [cell.strip("[]\"' ") for cell in _ID_SEPARATOR.split(value)]
+    ids = map(as_id, value) if _is_list(value) else [as_id(value)]
+    return _distinct(filter(None, ids))
 
 
 def _distinct(texts: Iterable[str]) -> tuple[str, ...]:
