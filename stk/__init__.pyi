@@ -24,8 +24,8 @@ from stk.kernels.tree_kernels import SmoothedPartialTreeKernel as SmoothedPartia
 from stk.kernels.tree_kernels import SubsetTreeKernel as SubsetTreeKernel
 from stk.kernels.tree_kernels import SubtreeKernel as SubtreeKernel
 from stk.kernels.vector_kernel import VectorKernel as VectorKernel
+from stk.learning.model import load as load
 from stk.learning.ranking_scores import ranking_scores as ranking_scores
-from stk.loading import load as load
 from stk.parsing.parser import Parser as Parser
 from stk.trees.conversions import as_tree as as_tree
 from stk.trees.tree import Tree as Tree

@@ -4,17 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-os.environ["STK_OFFLINE"] = "1"
-os.environ["HF_HUB_OFFLINE"] = "1"
-
 settings.register_profile("stk", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("stk")
-
-
-@pytest.fixture(scope="session", autouse=True)
-def private_folders(tmp_path_factory):
-    for name in ("STK_CACHE_DIR", "NLTK_DATA"):
-        os.environ[name] = str(tmp_path_factory.mktemp(name.lower()))
 
 
 @pytest.fixture(scope="session")

@@ -16,7 +16,7 @@ import safetensors.numpy
 
 from stk.io.text import StrPath, replacing
 
-FORMAT_VERSION = 2  # 2 added the checksum, safetensors and more kinds
+FORMAT_VERSION = 3  # 2 added the checksum; 3 keeps the parameters apart from the fitted state
 LARGEST_BYTES = 8 << 30
 _DOCUMENT = "model.json"
 _CHECKSUM = "checksum"

@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from numbers import Integral, Real
 from typing import Any
 
+import numpy as np
+
 from stk.utils.errors import parameter
 
 Constraint = Callable[[str, Any], object]  # takes a parameter's name and value, and raises if the value is wrong
@@ -78,3 +80,12 @@ def feature_names(features: str | Iterable[str] | None) -> tuple[str, ...]:
         features = features.split(",")
     names = [str(feature).strip().lower() for feature in features]
     return tuple(name for name in dict.fromkeys(names) if name not in ("", "none"))
+
+
+def check_seed(name: str, value: Any) -> int:
+    """The seed that a `random_state` stands for. As in scikit-learn, it is a number, a RandomState or None."""
+    if isinstance(value, Integral) and 0 <= int(value) < 2**32:
+        return int(value)
+    if value is None or isinstance(value, np.random.RandomState):
+        return int((value or np.random).randint(2**31 - 1))
+    raise ValueError(f"{parameter(name)} must be a whole number from 0, a RandomState or None, not {value!r}")
