@@ -8,6 +8,7 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
+from stk.formats.dataset import Dataset
 from stk.io.archive import State
 from stk.learning.calibration import Calibration
 from stk.learning.folds import Decisions
@@ -263,6 +264,10 @@ class Classifier(ClassifierMixin, Predictor):
     def predictions(self, X: Any) -> Predictions:
         """Predictions in the form that cross-validation gives its own."""
         return self._predictions(self._decisions(X))
+
+    def own_labels(self, labels: list[Any]) -> list[Any]:
+        """A test file's labels, cut at the colon if this model's classes are."""
+        return Dataset("", [], labels).like(self.classes_.tolist()).labels
 
     def scores(self, X: Any, y: Any, predictions: Predictions) -> Scores:
         """Accuracy and F1, overall and by class."""

@@ -1,12 +1,16 @@
 """What the commands and reports ask of a model, so that they need not know its kind."""
 
 from abc import abstractmethod
-from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
 import numpy as np
 
+from stk.formats.dataset import Dataset
+from stk.formats.options import ReadOptions
+from stk.formats.readers import Reader
+from stk.io.text import StrPath
 from stk.learning.folds import FOLDS, HeldOut, in_training_order
 from stk.learning.model import Model
 from stk.learning.scores import Scores
@@ -46,6 +50,17 @@ class Predictions:
         return cls(*columns)
 
 
+@dataclass(frozen=True)
+class Evaluation:
+    """What scoring a model found. A report lists the errors if it has the examples and their predictions."""
+
+    method: str  # such as "5-fold cross-validation"
+    scored_on: str
+    scores: Scores
+    dataset: Dataset | None = None
+    predictions: Predictions | None = None
+
+
 class Predictor(Model):
     """A model that learns from labelled examples. It says what it reads, how it is scored and what it writes.
 
@@ -57,7 +72,7 @@ class Predictor(Model):
         The wall time of each stage of the last fit.
     """
 
-    reader: Any
+    reader: Reader
     seconds_: dict[str, float]
 
     @abstractmethod
@@ -87,6 +102,21 @@ class Predictor(Model):
     def own_labels(self, labels: list[Any]) -> list[Any]:
         """A test file's labels, spelt as this model predicts them."""
         return labels
+
+    def evaluation(self, paths: Sequence[StrPath], options: ReadOptions, level: str | None = None) -> Evaluation:
+        """What `stk evaluate` reports: the scores on labelled files, whose labels are cut to `level` if it is given."""
+        if not paths:
+            raise ValueError(f"a {self.kind} is scored on labelled data; name a file of it after the model")
+        dataset = self.reader.labelled(paths, options)
+        return self.evaluation_on(dataset.at_level(level) if level else dataset, "test set")
+
+    def evaluation_on(self, dataset: Dataset, method: str, predictions: Predictions | None = None) -> Evaluation:
+        """The scores of predictions of a data set; by default, of this model's own."""
+        dataset = replace(dataset, labels=self.own_labels(dataset.labels))
+        if predictions is None:
+            predictions = self.predictions(dataset.inputs)
+        scores = self.scores(dataset.inputs, dataset.labels, predictions)
+        return Evaluation(method, dataset.name, scores, dataset, predictions)
 
     def scorer_lines(self, X: Any) -> list[str]:
         """Predictions in the format of SemEval's official scorer."""

@@ -56,6 +56,15 @@ class Scores(ABC):
     def totals(self) -> dict[str, Any]:
         """The main figures as numbers."""
 
+    def table(self) -> list[list[str]]:
+        """The details as rows of text under a header; by default, the scores of each class."""
+        if not self.by_class:
+            return []
+        rows = [["class", "precision", "recall", "F1", "examples"]]
+        for name, (*shares, examples) in self.by_class.items():
+            rows.append([name, *(f"{100 * share:.1f}" for share in shares), str(examples)])
+        return rows
+
 
 def _names(label: Any) -> list[str]:
     """Labels are compared as text, which is what files hold."""
