@@ -1,36 +1,74 @@
-"""The `stk` and `stk-train` commands. Libraries load only after the arguments are read, so that --help is quick."""
+"""The `stk` and `stk-train` commands."""
 
 import io
 import os
+import signal
 import sys
+import threading
 import warnings
-from collections.abc import Sequence
-from importlib import import_module
+from argparse import Namespace
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NoReturn
 
-from stk.cli.arguments import build_parser
+from stk.cli.commands import parse_arguments
+from stk.utils.errors import naming_options
+
+_SIGNAL_STATUS = 128  # plus the signal's number, as shells report it
+_STOP_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    args = build_parser().parse_args(arguments)
+    """Run a command, by default the one on the command line, and return its exit status."""
+    args = parse_arguments(sys.argv[1:] if arguments is None else arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:
-        warnings.formatwarning = lambda message, *_, **__: f"stk {args.command}: note: {message}\n"
-        with import_module("stk.utils.cluster").on_cluster(args.scheduler):
-            getattr(import_module(f"stk.cli.{args.module}"), args.command.replace("-", "_"))(args)
-        sys.stdout.flush()
+        _run(args)
     except KeyboardInterrupt:
-        return 130
+        return _SIGNAL_STATUS + signal.SIGINT
     except BrokenPipeError:  # as in `stk predict ... | head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except (ImportError, MemoryError, OSError, ValueError) as error:
-        is_about_file = isinstance(error, OSError) and error.filename
-        message = f"{error.filename}: {error.strerror}; check the path" if is_about_file else error  # type: ignore[union-attr]
-        print(f"stk {args.command}: error: {message}", file=sys.stderr)
+        print(f"stk {args.command}: error: {_message(error)}", file=sys.stderr)
         return 1
     return 0
 
 
 def train(arguments: Sequence[str] | None = None) -> int:
+    """Run `stk train`."""
     return main(["train", *(sys.argv[1:] if arguments is None else arguments)])
+
+
+def _run(args: Namespace) -> None:
+    from stk.utils.cluster import on_cluster  # not before the arguments are read, so that --help is quick
+
+    warnings.formatwarning = lambda message, *_, **__: f"stk {args.command}: note: {message}\n"
+    with _cleaning_up_when_stopped(), naming_options(args.option_names), on_cluster(args.scheduler):
+        args.run(args)
+    sys.stdout.flush()
+
+
+def _message(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}; check the path"
+    return str(error)
+
+
+def _exit(signal_number: int, _: object) -> NoReturn:
+    raise SystemExit(_SIGNAL_STATUS + signal_number)
+
+
+@contextmanager
+def _cleaning_up_when_stopped() -> Iterator[None]:
+    """By default these signals end Python at once, and leave its workers and temporary files behind."""
+    is_main_thread = threading.current_thread() is threading.main_thread()
+    handled = [number for number in _STOP_SIGNALS if is_main_thread and signal.getsignal(number) == signal.SIG_DFL]
+    for number in handled:
+        signal.signal(number, _exit)
+    try:
+        yield
+    finally:
+        for number in handled:
+            signal.signal(number, signal.SIG_DFL)

@@ -1,58 +1,141 @@
-"""Objects made from the options that several commands share."""
+"""The options that several commands share, each group beside the object that is made from it."""
 
-from argparse import Namespace
+import re
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
+from dataclasses import fields
 from typing import Any
 
 import stk
-from stk.cli.arguments import KERNEL_NUMBERS, KERNELS
-from stk.io.columns import PLAIN, Columns, Layout
-from stk.io.text import format_suffix
-from stk.parsing.models import BUNDLED
+from stk.formats.options import ReadOptions
+from stk.io import outputs
+from stk.utils.checks import check_choice
+
+_KERNEL_NUMBERS = {
+    "lam": "decay with a fragment's size",
+    "mu": "decay with depth",
+    "sigma": "weight of ending a fragment early",
+    "gamma": "weight of word similarity",
+    "kappa": "similarity within a semantic class",
+    "alpha": "similarity of WordNet synonyms",
+    "beta": "similarity of a word and its hypernym",
+    "terminal_factor": "weight of a pair of leaves in the partial-tree kernels",
+}
 
 
-def columns(args: Namespace, layout: Layout = PLAIN) -> Columns:
-    return Columns(args.column, args.label_column, args.parts, layout)
-
-
-def reading(args: Namespace, layout: Layout) -> dict[str, Any]:
-    """The arguments of `read_pairs` and its relatives."""
-    return {"columns": columns(args, layout).given, "encoding": args.encoding}
-
-
-def delimiter(args: Namespace, like: str | None) -> str | None:
-    """That of a file named `like`; None for JSON."""
-    suffix = format_suffix(like or "")
-    return None if args.json or suffix in (".jsonl", ".ndjson", ".json") else "," if suffix == ".csv" else "\t"
+def positive(text: str) -> int:
+    """An option's value as a whole number above 0."""
+    if not text.isdecimal() or not int(text):
+        raise ArgumentTypeError(f"expected a whole number above 0, not {text!r}")
+    return int(text)
 
 
 def given(args: Namespace, *names: str) -> dict[str, Any]:
-    return {name: value for name in names if (value := getattr(args, name)) is not None}
+    """Those of these options that the user gave, so that the library's defaults hold for the rest."""
+    values = {name: getattr(args, name, None) for name in names}
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def _named_parts(text: str) -> dict[str, str]:
+    columns = {}
+    for item in re.split(r",(?=\s*\w+\s*=)", text):
+        part, _, name = item.partition("=")
+        if not (part.strip() and name.strip()):
+            raise ArgumentTypeError(f"expected PART=NAME, as in title=Subject,description=Text, not {text!r}")
+        columns[part.strip().lower()] = name.strip()
+    return columns
+
+
+def add_reading(command: ArgumentParser) -> None:
+    """Add the options that `reading` uses."""
+    group = command.add_argument_group("reading files")
+    group.add_argument("--format", metavar="NAME", help="such as csv, jsonl, text, penn or svmlight, if not evident")
+    group.add_argument("--column", metavar="NAME", help="the column of texts or trees, or one tree of a KeLP line")
+    group.add_argument("--label-column", metavar="NAME", help="the column of labels")
+    group.add_argument("--label-separator", metavar="TEXT", help="what stands between the labels of one cell")
+    group.add_argument("--columns", type=_named_parts, metavar="PART=NAME,...", help="others, as in title=Subject")
+    group.add_argument("--encoding", metavar="NAME", help="if not UTF-8, UTF-16, Windows-1252 or GB18030")
+
+
+def reading(args: Namespace) -> ReadOptions:
+    """How to read the command's files. Each setting comes from the option of its name."""
+    return ReadOptions(**given(args, *(field.name for field in fields(ReadOptions))))
+
+
+def add_level(command: ArgumentParser, default: str) -> None:
+    """Add --labels."""
+    command.add_argument(
+        "--labels", choices=["coarse", "fine"], help=f"cut labels at the colon, or keep them whole (default: {default})"
+    )
+
+
+def add_rows(command: ArgumentParser) -> None:
+    """Add the inputs and the output of a command that answers each row."""
+    command.add_argument(
+        "inputs", nargs="*", metavar="INPUT", help="a file, or questions in quotation marks (default: standard input)"
+    )
+    command.add_argument("--out", metavar="FILE", help="write .tsv, .csv or .jsonl, not to standard output")
+    add_reading(command)
 
 
 def parser(args: Namespace) -> Any:
-    return stk.Parser(args.parser or BUNDLED, n_jobs=args.jobs)
+    """The `Parser` that --parser, --no-cache and --jobs describe."""
+    chosen = stk.Parser(cache=args.cache, n_jobs=args.n_jobs)
+    return chosen.set_params(model=args.parser) if args.parser else chosen
+
+
+def add_kernel(command: ArgumentParser) -> None:
+    """Add the options that `kernel` uses."""
+    group = command.add_argument_group("the tree kernel")
+    group.add_argument(
+        "--kernel",
+        default="semantic",
+        metavar="NAME",
+        help="semantic (the default), subset, subtree, partial, smoothed",
+    )
+    for name, meaning in _KERNEL_NUMBERS.items():
+        group.add_argument(f"--{name.replace('_', '-')}", type=float, metavar="X", help=meaning)
+    group.add_argument("--leaves", action=BooleanOptionalAction, help="count pairs of leaves by themselves")
+    group.add_argument("--classes", metavar="FOLDER", help="word lists of your own")
+    group.add_argument("--vectors", metavar="FILE", help="word vectors of your own")
 
 
 def kernel(args: Namespace, *more_options: str) -> Any:
-    chosen = getattr(stk, KERNELS[args.kernel])(n_jobs=args.jobs)
-    settings = given(args, *KERNEL_NUMBERS, "leaves", *more_options)
-    if unknown := [name for name in settings if name not in chosen.get_params()]:
-        raise ValueError(
-            f"the {args.kernel} kernel has no --{unknown[0].replace('_', '-')}; leave it out, or change --kernel"
-        )
+    """The tree kernel that the options describe. `more_options` are further ones to pass to it."""
+    from stk.kernels.table import short_names  # which imports scikit-learn
+
+    classes = short_names()
+    check_choice("kernel", args.kernel, list(classes))
+    chosen = classes[args.kernel](n_jobs=args.n_jobs)
+    settings = given(args, *_KERNEL_NUMBERS, "leaves", *more_options)
+    for name in settings:
+        if name not in chosen.get_params():
+            raise ValueError(
+                f"the {args.kernel} kernel has no {args.option_names[name]}; leave it out, or change --kernel"
+            )
     return chosen.set_params(**settings)
 
 
-def model(args: Namespace, path: str, *, index: bool = False) -> Any:
-    loaded = stk.load(path, n_jobs=args.jobs)
-    if index != (loaded.kind == "QuestionIndex"):
-        advice = "make an index with `stk index`" if index else "search it with `stk similar`"
+def add_model(command: ArgumentParser, metavar: str = "MODEL") -> None:
+    """Add the saved model that `model` loads."""
+    command.add_argument("model", metavar=metavar)
+    command.add_argument("--encoder", metavar="FOLDER", help="where the model's encoder is now, if it has moved")
+
+
+def model(args: Namespace, path: str, needs: str, advice: str) -> Any:
+    """The saved model, if it has the method that the command `needs`. `advice` says what to do if it has not."""
+    loaded = stk.load(path, args.n_jobs, parser=parser(args) if args.parser else None, **given(args, "encoder"))
+    if not hasattr(loaded, needs):
         raise ValueError(f"{path} holds a {loaded.kind}, which this command cannot use; {advice}")
-    return loaded.set_params(parser=args.parser) if args.parser and hasattr(loaded, "parser") else loaded
+    return loaded
 
 
-def check_input_kind(reader: Any, has_trees: bool, source: str) -> None:
-    if has_trees != reader.reads_trees:
-        advice = "give it the questions' text" if has_trees else "make trees of it with `stk parse`"
-        found, needed = ("trees", "text") if has_trees else ("text", "trees")
-        raise ValueError(f"{source} holds {found}, and the model reads {needed}; {advice}")
+def check_outputs(args: Namespace, *paths: str | None, folders: bool = False) -> None:
+    """Refuse outputs that cannot be written, or that would replace any file that the command reads."""
+    inputs: list[Any] = []
+    for name in ("model", "data", "other", "inputs", "test", "dev", "archive", "links"):
+        value = getattr(args, name, None)
+        inputs += value if isinstance(value, list) else [value]
+    inputs += given(args, "classes", "vectors", "encoder", "answer_types", "ranker").values()
+    if args.parser:
+        inputs.append(args.parser.partition(":")[2])
+    outputs.check_outputs(paths, inputs, folders=folders)

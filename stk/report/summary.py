@@ -1,68 +1,66 @@
-"""What training or evaluating a model found."""
+"""What training or evaluating a model found, as text and as JSON."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 
-from stk.classify.datasets import Dataset
-from stk.learning.evaluation import Scores
-from stk.learning.previous_decisions import CrossValidation
-from stk.learning.ranking_scores import ranking_scores
-
-
-def predict_dataset(model: Any, dataset: Dataset) -> CrossValidation:
-    """A test set's predictions, in the form that cross-validation gives its own."""
-    ranked, confidence = model.rank(dataset.inputs, top=1)
-    return CrossValidation(ranked[:, 0], confidence[:, 0], [model] * len(ranked))
-
-
-@dataclass
+@dataclass(frozen=True)
 class Summary:
-    model: Any
-    method: str  # how the predictions were made, such as "5-fold cross-validation"
-    scored: Dataset
-    predictions: CrossValidation
+    """A model's `Evaluation`, with what to say of the model and how long each stage took."""
+
+    evaluation: Any
+    facts: dict[str, Any]  # shown first, in this order
     seconds: dict[str, float]
-    facts: dict[str, Any] = field(default_factory=dict)  # shown first, in this order
-
-    @property
-    def scores(self) -> Scores:
-        return Scores.of(self.scored.labels, self.predictions.predicted.tolist(), self.model.classes_.tolist())
-
-    @property
-    def ranking(self) -> dict[str, float]:
-        """The official measures, for a ranker."""
-        if self.model.kind != "QuestionRanker":
-            return {}
-        yes, (predicted, confidence, _) = self.model.classes_[1], self.predictions
-        scores = np.where(predicted == yes, confidence - 0.5, 0.5 - confidence)
-        return ranking_scores((pair.new for pair in self.scored.inputs), np.array(self.scored.labels) == yes, scores)
-
-    def errors(self) -> list[int]:
-        """The positions of the wrong predictions, the most confident first."""
-        wrong = (self.predictions.predicted.astype(str) != np.array(self.scored.labels, str)).nonzero()[0]
-        return wrong[np.argsort(-self.predictions.confidence[wrong], kind="stable")].tolist()
 
     def _all_facts(self) -> dict[str, Any]:
-        return {**self.facts, **self.model.describe(), "method": self.method, "scored_on": self.scored.name}
+        return {**self.facts, "method": self.evaluation.method, "scored_on": self.evaluation.scored_on}
 
     def readable_facts(self) -> dict[str, str]:
-        def readable(value: Any) -> str:
-            if isinstance(value, dict):
-                return ", ".join(f"{name} {readable(item)}" for name, item in value.items())
-            if isinstance(value, list | tuple):
-                return ", ".join(map(readable, value)) or "none"
-            return f"{value:.4g}" if isinstance(value, float) else str(value)
-
-        facts = self._all_facts() | {"seconds": {stage: round(taken, 1) for stage, taken in self.seconds.items()}}
-        facts["ranking"] = {name: f"{100 * value:.2f}" for name, value in self.ranking.items()} or None
-        return {name.replace("_", " ").capitalize(): readable(v) for name, v in facts.items() if v is not None}
+        """The facts that apply, under their headings."""
+        facts = self._all_facts()
+        facts["seconds"] = {stage: round(taken, 1) for stage, taken in self.seconds.items()}
+        scores = self.evaluation.scores
+        if scores.ranking:
+            facts["ranking"] = {name: f"{100 * value:.2f}" for name, value in scores.ranking.items()}
+            facts["cut-off"] = f"the first {scores.cutoff} candidates of a query" if scores.cutoff else "none"
+        return {
+            name.replace("_", " ").capitalize(): _readable(value) for name, value in facts.items() if value is not None
+        }
 
     def as_json(self) -> dict[str, Any]:
-        return {**self._all_facts(), **self.scores.as_json(), **self.ranking, "seconds": self.seconds}
+        """The facts and the scores as one object."""
+        scores = self.evaluation.scores
+        ranking = {**scores.ranking, "cutoff": scores.cutoff} if scores.ranking else {}
+        return {**self._all_facts(), **scores.totals(), **ranking, "seconds": self.seconds}
 
     def __str__(self) -> str:
+        scores = self.evaluation.scores
         facts = self.readable_facts()
         width = max(map(len, facts)) + 2
-        return "\n".join([*(f"{name + ':':{width}}{value}" for name, value in facts.items()), "", str(self.scores)])
+        paragraphs = [
+            [f"{name + ':':{width}}{value}" for name, value in facts.items()],
+            [f"{name}: {value}" for name, value in scores.headline().items()],
+            _aligned(scores.table()),
+        ]
+        if scores.unseen:
+            listed = ", ".join(f"{label} ({count})" for label, count in scores.unseen.items())
+            paragraphs.append([f"Labels unseen in training, counted as wrong: {listed}"])
+        return "\n\n".join("\n".join(lines) for lines in paragraphs if lines)
+
+
+def _readable(value: Any) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{name} {_readable(item)}" for name, item in value.items())
+    if isinstance(value, list | tuple):
+        return ", ".join(map(_readable, value)) or "none"
+    return f"{value:.4g}" if isinstance(value, float) else str(value)
+
+
+def _aligned(table: list[list[str]]) -> list[str]:
+    """Names to the left, and numbers to the right of columns that have room for 100.0."""
+    widths = [max(5, *map(len, column)) for column in zip(*table, strict=True)]
+    lines = []
+    for name, *cells in table:
+        numbers = [cell.rjust(width) for cell, width in zip(cells, widths[1:], strict=True)]
+        lines.append("  ".join([name.ljust(widths[0]), *numbers]))
+    return lines

@@ -144,7 +144,7 @@ def test_errors_are_one_clear_line(run, model, arguments, message):
 @pytest.mark.parametrize(
     ("code", "absent"),
     [
-        ("from stk.cli.arguments import build_parser; build_parser().format_help()", {"sklearn", "numpy"}),
+        ("from stk.cli.commands import _main_parser; _main_parser().format_help()", {"sklearn", "numpy"}),
         ("import stk; stk.SemanticTreeKernel().gram(['(N dog)']); stk.load", {"torch", "stanza", "spacy", "nltk"}),
     ],
 )

@@ -1,0 +1,51 @@
+"""stk gram: a kernel matrix, as text or as an array on disk."""
+
+import tempfile
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import TextIO
+
+import numpy as np
+import orjson
+
+from stk.cli import matrices, options
+from stk.io.streams import output_delimiter, text_output
+from stk.io.text import format_suffix
+
+_VALUES_IN_MEMORY = 32_000_000  # of a matrix on its way to text
+
+
+def add_arguments(command: ArgumentParser) -> None:
+    """Add this command's arguments."""
+    matrices.add_comparison(command)
+    command.add_argument("--out", metavar="FILE", help="write .npy or .zarr, which resume if stopped; or .tsv or .csv")
+    command.add_argument("--dtype", choices=["float64", "float32"], default="float64", help="(default: float64)")
+
+
+def run(args: Namespace) -> None:
+    """Write the matrix."""
+    suffix = format_suffix(args.out or "")
+    options.check_outputs(args, args.out, folders=suffix == ".zarr")
+    kernel = matrices.kernel(args)
+    _, rows = matrices.read_examples(args, args.data)
+    columns = rows
+    if args.other:
+        _, columns = matrices.read_examples(args, args.other)
+    if suffix in (".npy", ".zarr"):
+        kernel.gram(rows, columns, dtype=args.dtype, out=args.out)
+        return
+    with text_output(args.out) as stream, tempfile.TemporaryDirectory() as folder:
+        out = Path(folder, "matrix.npy") if len(rows) * len(columns) > _VALUES_IN_MEMORY else None
+        matrix = kernel.gram(rows, columns, dtype=args.dtype, out=out)
+        _write_text(matrix, stream, None if args.json else output_delimiter(args.out))
+
+
+def _write_text(matrix: np.ndarray, stream: TextIO, delimiter: str | None) -> None:
+    """orjson finds each number's shortest exact spelling faster than NumPy or Python."""
+    lists = (orjson.dumps(np.asarray(row), option=orjson.OPT_SERIALIZE_NUMPY).decode() for row in matrix)
+    if delimiter:
+        stream.writelines(row.strip("[]").replace(",", delimiter) + "\n" for row in lists)
+        return
+    stream.write("[" + next(lists, ""))
+    stream.writelines(",\n" + row for row in lists)
+    stream.write("]\n")
