@@ -90,7 +90,7 @@ def add_kernel(command: ArgumentParser) -> None:
         "--kernel",
         default="semantic",
         metavar="NAME",
-        help="semantic (the default), subset, subtree, partial, smoothed",
+        help="semantic (default), subset, subtree, partial, smoothed",
     )
     for name, meaning in _KERNEL_NUMBERS.items():
         group.add_argument(f"--{name.replace('_', '-')}", type=float, metavar="X", help=meaning)

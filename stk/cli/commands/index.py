@@ -11,9 +11,7 @@ from stk.resources import FOLDER
 
 def add_arguments(command: ArgumentParser) -> None:
     """Add this command's arguments."""
-    command.add_argument(
-        "data", nargs="*", metavar="ARCHIVE", help="questions with their answers (default: an example)"
-    )
+    command.add_argument("data", nargs="*", metavar="ARCHIVE", help="questions and answers (default: an example)")
     command.add_argument("--out", metavar="INDEX", help="(default: the archive's name with .index.stk, in this folder)")
     command.add_argument("--add", metavar="INDEX", help="add the questions to this index")
     command.add_argument("--ranker", metavar="MODEL", help="re-rank with a model of `stk train-ranker`")

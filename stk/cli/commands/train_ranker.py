@@ -19,9 +19,7 @@ def add_arguments(command: ArgumentParser) -> None:
         "from overlap,question_words,alignment,category (or paper),wording,trees,answer_types,rank; all; or none",
     )
     command.add_argument("--cnn-weight", type=float, metavar="X", help="the CNN's share of the score, from 0 to 1")
-    command.add_argument(
-        "--dev", metavar="PAIRS", help="choose the CNN's epoch on these; with no --test, score on them"
-    )
+    command.add_argument("--dev", metavar="PAIRS", help="choose the epoch on these; with no --test, score on them")
     command.add_argument("--archive", metavar="FILE", help="more of the forum's threads, to learn its words from")
 
 

@@ -12,9 +12,7 @@ from stk.utils.timing import timed
 
 def add_arguments(command: ArgumentParser) -> None:
     """Add this command's arguments."""
-    command.add_argument(
-        "data", nargs="*", metavar="DATA", help="titles, descriptions and topics (default: an example)"
-    )
+    command.add_argument("data", nargs="*", metavar="DATA", help="questions and their topics (default: an example)")
     add_forum_training(command, "such as ngrams,vectors,answer_types; or none")
     command.add_argument(
         "--architecture",
