@@ -24,7 +24,7 @@ from stk.utils.memory import gigabytes
 
 _STORES: dict[str, type[NumpyFile | ZarrFolder]] = {".npy": NumpyFile, ".zarr": ZarrFolder}
 SUFFIXES = tuple(_STORES)
-_SECONDS_BETWEEN_MARKS = 2
+_SECONDS_BETWEEN_MARKS = 10  # each waits for the disk
 _PROBED_EXAMPLES = 4
 
 
@@ -54,14 +54,20 @@ def _fingerprint(blocks: Blocks) -> str:
     return hashlib.sha256(repr(settings).encode()).hexdigest()
 
 
-def _check_space(blocks: Blocks, blocks_done: int, target: Path) -> None:
-    needed = blocks.n_bytes * (1 - blocks_done / max(len(blocks.places), 1))
+def _check_space(blocks: Blocks, target: Path) -> None:
     free = shutil.disk_usage(target.parent).free
-    if needed > free:
+    if blocks.n_bytes > free:
         raise OSError(
-            f"{target} needs {gigabytes(needed)} and its disk has {gigabytes(free)} free; "
+            f"{target} needs {gigabytes(blocks.n_bytes)} and its disk has {gigabytes(free)} free; "
             f"use {argument('dtype', 'float32')}, another disk, the nearest examples only, or TreeNystroem"
         )
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
 
 
 def _write_blocks(store: NumpyFile | ZarrFolder, label: str, done: int, total: int) -> None:
@@ -88,8 +94,9 @@ def _write(blocks: Blocks, target: Path) -> None:
     label = f"unfinished {_fingerprint(blocks)} "
     progress = store.progress() if unfinished.exists() else ""
     done = int(progress.removeprefix(label)) if progress.startswith(label) else 0
-    _check_space(blocks, done, target)
     if not done:
+        _remove(unfinished)
+        _check_space(blocks, target)
         store.create()
     if target.exists():  # the values of a private matrix are private from the start
         unfinished.chmod(stat.S_IMODE(target.stat().st_mode) | stat.S_IRUSR | stat.S_IWUSR)
@@ -97,7 +104,7 @@ def _write(blocks: Blocks, target: Path) -> None:
     if target.exists():
         shutil.copymode(target, unfinished)
     if target.is_dir():
-        shutil.rmtree(target)
+        _remove(target)
     unfinished.replace(target)
 
 

@@ -2,7 +2,10 @@
 
 import io
 import os
+import sys
 from collections.abc import Generator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -36,20 +39,37 @@ class NumpyFile:
 
     def create(self) -> None:
         """Start with no blocks."""
+        size = self._offset(self._blocks.shape[0], 0)
         with self._path.open("wb") as file:
-            file.truncate(len(self._header) + self._blocks.n_bytes)
+            file.truncate(size)
+            if sys.platform == "linux":
+                with suppress(OSError):  # not every file system can
+                    os.posix_fallocate(file.fileno(), 0, size)  # so that scattered rows lie in order on the disk
+
+    def _offset(self, row: int, column: int) -> int:
+        return len(self._header) + (row * self._blocks.shape[1] + column) * self._blocks.dtype.itemsize
 
     def __setitem__(self, place: tuple[slice, slice], values: np.ndarray) -> None:
         # Plain writes report a full disk, where a memory map would crash.
         rows, columns = place
         with self._path.open("r+b") as file:
             for row, line in enumerate(np.ascontiguousarray(values), rows.start):
-                file.seek(len(self._header) + (row * self._blocks.shape[1] + columns.start) * line.itemsize)
+                file.seek(self._offset(row, columns.start))
                 file.write(line)
+        rows_are_finished = columns.stop == self._blocks.shape[1]
+        if rows_are_finished and sys.platform == "linux":
+            self._flusher.submit(self._send_to_disk, rows)
+
+    def _send_to_disk(self, rows: slice) -> None:
+        """Have the disk work while the next rows are computed, so that `mark` has little to wait for."""
+        start = self._offset(rows.start, 0)
+        with self._path.open("rb") as file:
+            os.posix_fadvise(file.fileno(), start, self._offset(rows.stop, 0) - start, os.POSIX_FADV_DONTNEED)
 
     def write(self, first: int) -> Generator[None, None, None]:
         """Yield as each block from number `first` is stored."""
-        return self._blocks.store(self, first)
+        with ThreadPoolExecutor(1) as self._flusher:
+            yield from self._blocks.store(self, first)
 
     def mark(self, progress: str | None) -> None:
         """Record the progress, or with None that the matrix is whole."""
