@@ -8,6 +8,7 @@ import numpy as np
 from stk.utils.examples import count, part_of, spans
 
 SMALL_MATRIX = 1 << 19  # values; working copies of so few cost nothing
+VALUES_IN_CACHE = 1 << 15
 _STRIPS = 24
 _SMALLEST_STRIP = 1 << 17  # values
 
@@ -43,6 +44,11 @@ class Prepared:
     def between(self, rows: Any) -> np.ndarray:
         """The rows of examples that the same kernel has prepared, which may be these."""
         return self(rows.examples)
+
+
+def cached_strips(matrix: np.ndarray) -> list[slice]:
+    """Runs of rows that stay in the processor's cache through several passes."""
+    return spans(len(matrix), VALUES_IN_CACHE // max(matrix.shape[1], 1) + 1)
 
 
 def in_strips(rows_of: Callable[[Any], np.ndarray], X: Any, n_columns: int) -> np.ndarray:

@@ -1,22 +1,24 @@
 """scikit-learn's kernels on vectors, in the form that combines with tree kernels."""
 
 import math
+from functools import cached_property
 from numbers import Real
 from typing import Any, ClassVar
 
 import numpy as np
 from scipy import sparse
 from sklearn.metrics.pairwise import kernel_metrics, pairwise_kernels
-from sklearn.utils.extmath import row_norms
+from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
 from stk.kernels.base import FunctionKernel, Kernel
-from stk.kernels.prepared import Prepared, in_strips
+from stk.kernels.geometry import to_cosines, to_rbf
+from stk.kernels.prepared import Prepared, cached_strips, in_strips
 from stk.utils.checks import Constraints, check_choice, check_number, check_parameters, optional
 from stk.utils.errors import KernelOverflowError, parameter
-from stk.utils.examples import spans
 
 _OF_DOT_PRODUCTS = ("linear", "cosine", "rbf", "poly", "polynomial", "sigmoid")
-_VALUES_IN_CACHE = 1 << 15
+_COMMON_SHARE = 0.15  # of sparse vectors; a feature that more have is multiplied faster as a dense column
+_ROWS_WORTH_SPLITTING = 64
 
 
 def _check_metric(name: str, metric: Any) -> None:
@@ -107,14 +109,9 @@ class VectorKernel(Kernel):
         gamma = 1 / max(width, 1) if self.gamma is None else self.gamma
         with np.errstate(over="ignore", invalid="ignore"):
             if self.metric == "cosine":
-                dots *= np.where(x_squares > 0, x_squares, 1) ** -0.5
-                dots *= np.where(y_squares > 0, y_squares, 1) ** -0.5
+                to_cosines(dots, x_squares, y_squares)
             elif self.metric == "rbf":
-                dots *= 2
-                dots -= x_squares + y_squares
-                np.minimum(dots, 0, out=dots)
-                dots *= gamma
-                np.exp(dots, out=dots)
+                to_rbf(dots, x_squares, y_squares, gamma)
             elif self.metric == "sigmoid":
                 np.tanh(gamma * dots + self.coef0, out=dots)
             elif self.metric != "linear":
@@ -144,9 +141,29 @@ class _PreparedVectors(Prepared):
         self._transposed = self._vectors.T.tocsr() if sparse.issparse(self._vectors) else self._vectors.T
 
     def _dot_products(self, rows: Any) -> np.ndarray:
-        if sparse.issparse(rows) and sparse.issparse(self._transposed):
-            return in_strips(lambda strip: (strip @ self._transposed).toarray(), rows, len(self._squares))
-        return np.ascontiguousarray(rows @ self._transposed)
+        if not (sparse.issparse(rows) and sparse.issparse(self._transposed)):
+            return np.ascontiguousarray(rows @ self._transposed)
+        if rows.shape[0] < _ROWS_WORTH_SPLITTING:
+            return safe_sparse_dot(rows, self._transposed, dense_output=True)
+        return in_strips(self._split_dot_products, rows, len(self._squares))
+
+    @cached_property
+    def _split(self) -> tuple[np.ndarray, np.ndarray, Any]:
+        """The common features, their dense rows of `_transposed`, and `_transposed` with those rows empty."""
+        counts = np.diff(self._transposed.indptr)
+        is_common = counts > _COMMON_SHARE * len(self._squares)
+        rare = self._transposed.copy()
+        rare.data[is_common.repeat(counts)] = 0
+        rare.eliminate_zeros()
+        common = np.flatnonzero(is_common)
+        return common, self._transposed[common].toarray(), rare
+
+    def _split_dot_products(self, rows: Any) -> np.ndarray:
+        common, dense, rare = self._split
+        dots = safe_sparse_dot(rows, rare, dense_output=True)
+        if len(common):
+            dots += rows[:, common].toarray() @ dense
+        return dots
 
     def _values(self, rows: Any, squares: np.ndarray) -> np.ndarray:
         if not len(squares) or not len(self._squares):
@@ -155,7 +172,7 @@ class _PreparedVectors(Prepared):
         values = self._dot_products(rows)
         if rows is self._vectors:
             np.fill_diagonal(values, squares)  # so that each vector is at distance 0 from itself, whatever the rounding
-        for strip in spans(len(values), _VALUES_IN_CACHE // len(self._squares) + 1):
+        for strip in cached_strips(values):
             self.kernel._apply_metric(values[strip], squares[strip, None], self._squares, rows.shape[1])
         return values
 

@@ -153,6 +153,9 @@ def as_vectors(X: Any) -> Any:
             f"a vector kernel needs rows of numbers, all of one length ({error!s:.200}); give each kernel its own "
             "column, as in tree_kernel.on(0) + VectorKernel('rbf').on(1)"
         ) from None
+    if sparse.issparse(matrix) and not matrix.has_canonical_format:
+        matrix = matrix.copy()
+        matrix.sum_duplicates()
     if not np.isfinite(matrix.data if sparse.issparse(matrix) else matrix).all():
         cells = sparse.coo_matrix(matrix)
         row = cells.row[~np.isfinite(cells.data)][0]
