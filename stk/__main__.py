@@ -1,3 +1,5 @@
+"""`python -m stk`."""
+
 import sys
 
 from stk.cli import main
