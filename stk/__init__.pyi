@@ -12,11 +12,14 @@ from stk.cqa.topics.classifier import TopicClassifier as TopicClassifier
 from stk.formats.reading import read_labelled_trees as read_labelled_trees
 from stk.formats.reading import read_trees as read_trees
 from stk.formats.reading import write_trees as write_trees
-from stk.kernels.adapters import GaussianProcessKernel as GaussianProcessKernel
 from stk.kernels.adapters import KernelTransformer as KernelTransformer
 from stk.kernels.base import Kernel as Kernel
 from stk.kernels.combinations import PairKernel as PairKernel
 from stk.kernels.combinations import PreferenceKernel as PreferenceKernel
+from stk.kernels.documents import DocumentKernel as DocumentKernel
+from stk.kernels.gaussian_process import GaussianProcessKernel as GaussianProcessKernel
+from stk.kernels.geometry import NormalizedKernel as NormalizedKernel
+from stk.kernels.geometry import RBFKernel as RBFKernel
 from stk.kernels.nystroem import TreeNystroem as TreeNystroem
 from stk.kernels.tree_kernels import PartialTreeKernel as PartialTreeKernel
 from stk.kernels.tree_kernels import SemanticTreeKernel as SemanticTreeKernel
