@@ -2,18 +2,28 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from stk.neural.inputs import vector_scale
 
-def _is_word(states: Tensor, lengths: Tensor) -> Tensor:
-    return (torch.arange(states.shape[1], device=states.device) < lengths[:, None])[..., None]
+Padded = tuple[Tensor, Tensor]  # vectors of the shape (texts, positions, dimensions), and each text's length
 
 
 def _largest(states: Tensor, lengths: Tensor, floor: float) -> Tensor:
     """The maximum over each text's own positions; `floor` for an empty text."""
-    return states.masked_fill(~_is_word(states, lengths), floor).max(dim=1).values
+    is_padding = torch.arange(states.shape[1], device=states.device) >= lengths[:, None]
+    return states.masked_fill(is_padding[..., None], floor).max(dim=1).values
+
+
+def _reversed(sequences: Tensor, lengths: Tensor) -> Tensor:
+    """Each text backwards within its own length. Packed sequences would forgo the CPU's fused LSTM."""
+    texts, width, _ = sequences.shape
+    positions = (lengths[:, None] - 1 - torch.arange(width, device=sequences.device)) % width
+    rows = positions + width * torch.arange(texts, device=sequences.device)[:, None]
+    return sequences.flatten(0, 1).index_select(0, rows.flatten()).view(texts, width, -1)
 
 
 class Convolution(nn.Module):
@@ -24,6 +34,7 @@ class Convolution(nn.Module):
         self.filters = nn.Conv2d(dimensions, filters, (1, width))
 
     def forward(self, vectors: Tensor) -> Tensor:
+        """From (texts, positions, dimensions) to (texts, positions, filters)."""
         # As an image with its channels last, the batch is convolved where it lies; Conv1d would copy it twice.
         padded = functional.pad(vectors, (0, 0, 0, self.filters.kernel_size[1] - 1))
         return self.filters(padded[:, None].permute(0, 3, 1, 2))[:, :, 0].transpose(1, 2)
@@ -38,6 +49,7 @@ class PooledConvolutions(nn.Module):
         self.size = filters * len(widths)
 
     def forward(self, vectors: Tensor, lengths: Tensor) -> Tensor:
+        """A vector of `size` values for each text."""
         return torch.cat([_largest(convolve(vectors), lengths, 0) for convolve in self.convolutions], dim=1).relu()
 
 
@@ -52,14 +64,35 @@ class Recurrent(nn.Module):
         self.size = units * directions
 
     def forward(self, vectors: Tensor, lengths: Tensor) -> Tensor:
+        """A vector of `size` values for each text; zeros for an empty one."""
         sequences = [self.convolution(vectors)]
         if len(self.lstms) == 2:
-            # Each text is reversed within its own length. Packed sequences would forgo the CPU's fused LSTM.
-            texts, width, _ = sequences[0].shape
-            positions = (lengths[:, None] - 1 - torch.arange(width, device=vectors.device)) % width
-            rows = positions + width * torch.arange(texts, device=vectors.device)[:, None]
-            sequences.append(sequences[0].flatten(0, 1).index_select(0, rows.flatten()).view(texts, width, -1))
-        pooled = [
-            _largest(lstm(sequence)[0], lengths, -1) for lstm, sequence in zip(self.lstms, sequences, strict=True)
-        ]
-        return torch.cat(pooled, dim=1) * (lengths > 0)[:, None]
+            sequences.append(_reversed(sequences[0], lengths))
+        pooled = []
+        for lstm, sequence in zip(self.lstms, sequences, strict=True):
+            states, _ = lstm(sequence)
+            pooled.append(_largest(states, lengths, -1))
+        return torch.cat(pooled, dim=1).masked_fill((lengths == 0)[:, None], 0)
+
+
+class WithVectors(nn.Module):
+    """A network with word vectors that are trained along with it. It reads ids in place of vectors.
+
+    Each step changes only the vectors of the batch's words. Afterwards `network` and `table()` do the same work
+    without this wrapper.
+    """
+
+    def __init__(self, network: nn.Module, table: np.ndarray) -> None:
+        super().__init__()
+        self.network = network
+        self.scale = vector_scale(table.shape[1])
+        weights = functional.pad(torch.tensor(table, dtype=torch.float32) * self.scale, (0, 0, 1, 0))  # row 0 is id -1
+        self.vectors = nn.Embedding.from_pretrained(weights, freeze=False, padding_idx=0, sparse=True)
+
+    def forward(self, texts: Sequence[Padded], features: Tensor) -> Tensor:
+        """What `network` makes of the vectors of these ids."""
+        return self.network([(self.vectors(ids + 1), lengths) for ids, lengths in texts], features)
+
+    def table(self) -> np.ndarray:
+        """The word vectors as they now are."""
+        return self.vectors.weight.detach().cpu().numpy()[1:] / self.scale

@@ -5,40 +5,43 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from stk.neural.layers import PooledConvolutions, Recurrent
+from stk.neural.layers import Padded, PooledConvolutions, Recurrent
+from stk.neural.pair_cnn import PairCNN
 
-Padded = tuple[Tensor, Tensor]
-
-
-class PairCNN(nn.Module):
-    """The network of Nguyen, Le and Nguyen. It gives the logit of two questions being alike."""
-
-    def __init__(self, dimensions: int, features: int = 0, hidden: int = 128, dropout: float = 0.2) -> None:
-        super().__init__()
-        self.reader, self.dropout = PooledConvolutions(dimensions), nn.Dropout(dropout)
-        self.layers = nn.Sequential(
-            nn.Linear(2 * self.reader.size + features, hidden), nn.ReLU(), nn.Dropout(dropout),
-            nn.Linear(hidden, hidden), nn.ReLU(),
-            nn.Linear(hidden, 1),
-        )  # fmt: skip
-        if features:  # or the few features would start as a small part of the sum, and be learnt too late
-            nn.init.normal_(self.layers[0].weight[:, -features:], std=features**-0.5)
-
-    def forward(self, texts: Sequence[Padded], features: Tensor) -> Tensor:
-        return self.layers(torch.cat([*(self.dropout(self.reader(*text)) for text in texts), features], dim=1))
+__all__ = ["PairCNN", "TopicNetwork"]
 
 
 def _reader(architecture: str, dimensions: int) -> nn.Module:
     if architecture == "cnn":
         return PooledConvolutions(dimensions)
-    return Recurrent(dimensions, 2 if architecture.endswith("bilstm") else 1, architecture.startswith("cnn"))
+    directions = 2 if architecture.endswith("bilstm") else 1
+    return Recurrent(dimensions, directions, convolved=architecture.startswith("cnn"))
 
 
 class TopicNetwork(nn.Module):
     """The networks of Zhou, Zhu, He and Qu. They give a logit for each class.
 
-    "hybrid" reads a title by "cnn" and a description by "cnn-bilstm". Those two, "lstm", "bilstm" and "cnn-lstm"
-    read one text.
+    Parameters
+    ----------
+    dimensions : int
+        Of the word vectors.
+    classes : int
+    architecture : str, default="hybrid"
+        "hybrid" reads a title by "cnn" and a description by "cnn-bilstm". Those two, "lstm", "bilstm" and
+        "cnn-lstm" read one text.
+    features : int, default=0
+        How many other values join the texts' vectors before the last layer.
+    dropout : float, default=0.5
+
+    References
+    ----------
+    Zhou, Zhu, He and Qu, "Question Classification Based on Hybrid Neural Networks".
+
+    Examples
+    --------
+    >>> text = (torch.zeros(1, 8, 50), torch.tensor([5]))  # one text of five words, padded to eight
+    >>> TopicNetwork(dimensions=50, classes=3)([text, text], torch.zeros(1, 0)).shape
+    torch.Size([1, 3])
     """
 
     def __init__(
@@ -46,7 +49,8 @@ class TopicNetwork(nn.Module):
     ) -> None:
         super().__init__()
         parts = ("cnn", "cnn-bilstm") if architecture == "hybrid" else (architecture,)
-        self.readers, self.dropout = nn.ModuleList(_reader(part, dimensions) for part in parts), nn.Dropout(dropout)
+        self.readers = nn.ModuleList(_reader(part, dimensions) for part in parts)
+        self.dropout = nn.Dropout(dropout)
         self.output = nn.Linear(sum(reader.size for reader in self.readers) + features, classes)
 
     @torch.no_grad()
@@ -58,5 +62,6 @@ class TopicNetwork(nn.Module):
         return self
 
     def forward(self, texts: Sequence[Padded], features: Tensor) -> Tensor:
+        """The logits of a batch."""
         read = [self.dropout(reader(*text)) for reader, text in zip(self.readers, texts, strict=True)]
         return self.output(torch.cat([*read, features], dim=1))

@@ -78,8 +78,8 @@ def subword_ids(text: str) -> np.ndarray:
     return np.frombuffer(b"".join(map(_ids_of_word.__getitem__, words)), np.int32)
 
 
-def sum_subwords(tokens: list[np.ndarray]) -> np.ndarray:
-    """For each text's `subword_ids`, the sum of their vectors."""
+def sum_subwords(tokens: list[np.ndarray], length_exponent: float = 1.0) -> np.ndarray:
+    """For each text's `subword_ids`, the sum of their vectors, each with its length raised to this power."""
     table = subword_table()
     ids = np.concatenate([np.empty(0, np.int32), *tokens])
     ends = np.cumsum([0, *map(len, tokens)])
@@ -89,15 +89,20 @@ def sum_subwords(tokens: list[np.ndarray]) -> np.ndarray:
     columns = np.empty(len(table), np.int32)
     columns[used] = np.arange(len(used))
     counts = sparse.csr_array((np.ones(len(ids), np.float32), columns[ids], ends), (len(tokens), len(used)))
-    return counts @ table[used].astype(np.float32)
+    vectors = table[used].astype(np.float32)
+    if length_exponent != 1:
+        vectors = unit_rows(vectors) * np.linalg.norm(vectors, axis=1, keepdims=True) ** length_exponent
+    return counts @ vectors
 
 
-def subword_vectors(texts: Iterable[str]) -> np.ndarray:
+def subword_vectors(texts: Iterable[str], length_exponent: float = 1.0) -> np.ndarray:
     """The direction of the mean of each text's token vectors.
 
     Parameters
     ----------
     texts : iterable of str
+    length_exponent : float, default=1.0
+        The table weighs tokens by the lengths of their vectors. Below 1, small words count for more.
 
     Returns
     -------
@@ -110,4 +115,4 @@ def subword_vectors(texts: Iterable[str]) -> np.ndarray:
     >>> bool(lost @ mislaid > lost @ weather)
     True
     """
-    return unit_rows(sum_subwords([subword_ids(text) for text in texts]))
+    return unit_rows(sum_subwords([subword_ids(text) for text in texts], length_exponent))

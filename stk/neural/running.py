@@ -1,0 +1,46 @@
+"""Running a network on its inputs, in batches."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from stk.neural.devices import best_device, running_on
+from stk.neural.inputs import Inputs
+
+_BATCH_SIZE = 64
+
+
+def forward(network: nn.Module, inputs: Inputs, rows: np.ndarray, device: torch.device) -> Tensor:
+    """The network's output for one batch."""
+    texts = []
+    for position, text in enumerate(inputs.texts):
+        width = inputs.widths[position] if inputs.widths else None
+        texts.append([torch.as_tensor(part, device=device) for part in text.padded(rows, width)])
+    return network(texts, torch.as_tensor(inputs.features[rows], dtype=torch.float32, device=device))
+
+
+def outputs(network: nn.Module, inputs: Inputs, rows: np.ndarray, device: torch.device) -> Tensor:
+    """The output for each of any number of examples, without dropout."""
+    network.eval()
+    batches = inputs.batches(rows, _BATCH_SIZE)
+    with torch.no_grad():
+        by_length = torch.cat([forward(network, inputs, batch, device) for batch in batches]).cpu()
+    return by_length[np.concatenate(batches).argsort()]
+
+
+def run_network(network: nn.Module, inputs: Inputs, n_jobs: int | None) -> np.ndarray:
+    """A trained network's output, with a row for each example."""
+    device = best_device()
+    with running_on(device, network, n_jobs):
+        return outputs(network, inputs, np.arange(len(inputs.features)), device).double().numpy()
+
+
+def for_each_class(logits: Tensor) -> Tensor:
+    """A single logit as those of two classes, since a sigmoid is a softmax against 0."""
+    return functional.pad(logits, (1, 0)) if logits.shape[1] == 1 else logits
+
+
+def class_logits(network: nn.Module, inputs: Inputs, n_jobs: int | None) -> np.ndarray:
+    """A trained classifier's logit for each example and class."""
+    return for_each_class(torch.from_numpy(run_network(network, inputs, n_jobs))).numpy()
