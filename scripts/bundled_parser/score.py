@@ -4,16 +4,15 @@ from pathlib import Path
 
 from stanza.models.constituency.parse_tree import Tree
 
-from stk.parsing.bundled import BundledModel
-
 from .brackets import bracket_f1
 from .constituency import without_final_mark
+from .reference import ReferenceParser
 from .tagger import accuracy, retag
 from .treebanks import Treebanks, tagged
 
 
 def report(treebanks: Treebanks, folder: Path, part: str) -> None:
-    model = BundledModel(folder)
+    model = ReferenceParser(folder)
     questions = treebanks.questions[part]
     bare = [without_final_mark(tree) for tree in questions]
     for name, gold, lower in [

@@ -14,8 +14,7 @@ from spacy.training.batchers import minibatch_by_words
 from spacy.util import compile_infix_regex
 from spacy.vectors import Vectors
 
-from stk.parsing.bundled import attach_vectors
-
+from .reference import attach_vectors
 from .treebanks import TaggedSentence, Treebanks, tagged
 
 WIDTH = 96

@@ -1,73 +1,76 @@
 """`Parser`: texts in, trees out, through the cache and on all cores."""
 
-import re
-import unicodedata
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-import joblib
 from sklearn.base import BaseEstimator, TransformerMixin
-from tqdm import tqdm
+from sklearn.utils import Tags
 
 from stk.io.text import StrPath
-from stk.parsing.analysis import Analysis
+from stk.parsing.analysis import Analysis, find_offsets
 from stk.parsing.cache import ParseCache, default_folder
 from stk.parsing.languages import check_language
-from stk.parsing.models import BUNDLED, analyse_batch, fingerprint, is_loaded, language
+from stk.parsing.models import BUNDLED, back_end, loaded_model
+from stk.parsing.texts import Text, checked_text, prepare, restore_offsets, spelling
+from stk.parsing.texts import as_texts as as_texts
+from stk.parsing.texts import check_length as check_length
+from stk.parsing.workers import analyse_all
 from stk.trees.tree import Tree
-from stk.utils.cluster import has_cluster, map_tasks
 from stk.utils.lists import as_list
-from stk.utils.threads import worker_count
 
-LONGEST_TEXT = 100_000  # characters
-_BATCH_CHARACTERS = 12_000
-_BATCHES_WORTH_A_PROCESS = 3  # starting one takes about as long as parsing these
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff\ud800-\udfff]")
-
-_workers_with: dict[str, int] = {}  # how many of joblib's reusable processes have loaded each model
+_FEW_TEXTS = 10  # a prediction parses so few sooner than it looks them up
 
 
-def check_length(text: str, what: str) -> str:
-    if len(text) > LONGEST_TEXT:
-        raise ValueError(f"{what} has {len(text):,} characters and the limit is {LONGEST_TEXT:,}; split it")
-    return text
+class TextTransformer(TransformerMixin, BaseEstimator):
+    """A scikit-learn step that makes trees from a list of texts, and needs no fitting."""
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.requires_fit = False
+        tags.input_tags.string = True
+        tags.input_tags.one_d_array = True
+        tags.input_tags.two_d_array = False
+        tags.transformer_tags.preserves_dtype = []
+        return tags
 
 
-def as_texts(texts: Any) -> list[str]:
-    """Texts with one spelling for each accent and each run of spaces."""
-    cleaned = []
-    for position, text in enumerate(as_list(texts, "text")):
-        if not isinstance(text, str):
-            advice = "TreeKernelSVC takes trees" if hasattr(text, "label") else "use '' for a missing one"
-            raise TypeError(f"text {position} is {type(text).__name__} {text!r:.60}, not a string; {advice}")
-        check_length(text, f"text {position}")
-        cleaned.append(" ".join(_INVISIBLE.sub(" ", unicodedata.normalize("NFC", text)).split()))
-    return cleaned
-
-
-def _batches(texts: list[str]) -> list[list[str]]:
-    """Texts of like length go together, the longest first, so that all workers finish at about the same time."""
-    batches: list[list[str]] = []
-    room = 0
-    for text in sorted(texts, key=len, reverse=True):
-        if room <= 0:
-            batches.append([])
-            room = _BATCH_CHARACTERS
-        batches[-1].append(text)
-        room -= len(text) + 1
-    return batches
-
-
-class Parser(TransformerMixin, BaseEstimator):
+class Parser(TextTransformer):
     """Turns each text into one tree, with a ROOT over all of its sentences.
 
-    model     "bundled": the compact English constituency parser that ships with stk;
-              "stanza:LANGUAGE": stanza's official constituency parser, downloaded once;
-              "spacy:NAME": dependency trees from a spaCy pipeline or its folder
-    cache     True for the user's cache folder (or STK_CACHE_DIR), another folder, or False
-    n_jobs    processes for large jobs; -1 is all cores
-    progress  whether long jobs show a bar on a terminal
+    A text is a string, or a list of tokens, each of which becomes one leaf.
+
+    Parameters
+    ----------
+    model : str, default="bundled"
+        "bundled" is the compact English constituency parser that ships with stk. "stanza:LANGUAGE" is stanza's
+        official constituency parser, which is downloaded once. "spacy:NAME" gives dependency trees from a spaCy
+        pipeline or its folder.
+    cache : bool or path, default=True
+        Where the analyses of training texts are kept: True for the user's cache folder (or STK_CACHE_DIR), another
+        folder, or False for nowhere. Texts that are parsed for a prediction are never written.
+    n_jobs : int, default=-1
+        The number of cores for large jobs; -1 is all of them.
+    progress : bool, default=True
+        Whether long jobs show a bar on a terminal.
+
+    References
+    ----------
+    Liu and Zhang 2017, "In-Order Transition-based Constituent Parsing", TACL 5.
+
+    Examples
+    --------
+    >>> print(*Parser().parse(["Who wrote Hamlet?"]))
+    (ROOT (SBARQ (WHNP (WP Who)) (SQ (VP (VBD wrote) (NP (NNP Hamlet)))) (. ?)))
+
+    >>> from sklearn.pipeline import make_pipeline
+    >>> from stk import TreeKernelSVC
+    >>> model = make_pipeline(Parser(), TreeKernelSVC())
+    >>> model = model.fit(["Who wrote Hamlet?", "Where is Lima?"], ["person", "place"])
+    >>> model.predict(["Where is Oslo?"]).tolist()
+    ['place']
     """
 
     def __init__(
@@ -79,80 +82,239 @@ class Parser(TransformerMixin, BaseEstimator):
         self.progress = progress
 
     def parse(self, texts: Any) -> list[Tree]:
+        """Parse texts, through the cache.
+
+        Parameters
+        ----------
+        texts : sequence of str, or of lists of tokens
+            They are refused if most are in another language than the model's.
+
+        Returns
+        -------
+        list of Tree
+
+        Examples
+        --------
+        >>> (tree,) = Parser().parse([["I", "like", "New York"]])
+        >>> tree.leaves()
+        ['I', 'like', 'New York']
+        """
         return [analysis.tree for analysis in self.analyse(texts)]
 
-    def fit(self, X: Any, y: Any = None) -> "Parser":
-        """Check the texts' language. There is nothing to learn."""
+    def analyse(self, texts: Any, *, predicting: bool = False) -> list[Analysis]:
+        """Find each text's tree, words, tags, named entities, lemmas and character offsets.
+
+        Parameters
+        ----------
+        texts : sequence of str, or of lists of tokens
+            The texts.
+        predicting : bool, default=False
+            If True, no text is written to the cache, and none is refused for its language.
+
+        Returns
+        -------
+        list of Analysis
+
+        Examples
+        --------
+        >>> (analysis,) = Parser().analyse(["Where was Johnny Cash born?"])
+        >>> analysis.tags
+        ['WRB', 'VBD', 'NNP', 'NNP', 'VBN', '.']
+        >>> analysis.entities
+        [Entity(start=2, end=4, type='PERSON')]
+        """
+        originals = _checked_texts(texts)
+        language = self.language()
+        if not predicting:
+            self.check_language(originals)
+        prepared = [prepare(text, language) for text in originals]
+        analyses = self._analyse_distinct(list(dict.fromkeys(prepared)), predicting)
+        return [
+            _in_original(analyses[text], text, original) for text, original in zip(prepared, originals, strict=True)
+        ]
+
+    def _analyse_distinct(self, texts: list[Text], predicting: bool) -> dict[Text, Analysis]:
+        cache = None
+        if self.cache and not (predicting and len(texts) <= _FEW_TEXTS):
+            cache = ParseCache(default_folder() if self.cache is True else Path(self.cache), self.fingerprint())
+        analyses = cache.get(texts) if cache else {}
+        missing = [text for text in texts if text not in analyses]
+        with _progress_bar(len(missing), self.progress) as advance:
+            for parsed in analyse_all(self.model, missing, self.n_jobs):
+                analyses |= parsed
+                advance(len(parsed))
+                if cache and not predicting:
+                    cache.put(parsed)
+        return analyses
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Check the language of the training texts. There is nothing to learn.
+
+        Parameters
+        ----------
+        X : sequence of str, or of lists of tokens
+            The texts.
+        y : ignored
+
+        Returns
+        -------
+        self
+
+        Examples
+        --------
+        >>> Parser().fit(["Who wrote Hamlet?"])
+        Parser()
+        """
         self.check_language(X)
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> list[Tree]:
-        """Parse training texts."""
+        """Parse training texts, as `parse` does.
+
+        Parameters
+        ----------
+        X : sequence of str, or of lists of tokens
+            The texts.
+        y : ignored
+
+        Returns
+        -------
+        list of Tree
+
+        Examples
+        --------
+        >>> Parser().fit_transform(["Who wrote Hamlet?"])[0].leaves()
+        ['Who', 'wrote', 'Hamlet', '?']
+        """
         return self.parse(X)
 
     def transform(self, X: Any) -> list[Tree]:
-        """Parse texts for a prediction, and write none of them to disk."""
+        """Parse texts for a prediction. None is written to disk, or refused for its language.
+
+        Parameters
+        ----------
+        X : sequence of str, or of lists of tokens
+            The texts.
+
+        Returns
+        -------
+        list of Tree
+
+        Examples
+        --------
+        >>> Parser().transform(["Who wrote Hamlet?"])[0].leaves()
+        ['Who', 'wrote', 'Hamlet', '?']
+        """
         return [analysis.tree for analysis in self.analyse(X, predicting=True)]
 
-    def fingerprint(self) -> str:
-        """A string that changes whenever the parsing model does."""
-        return fingerprint(self.model)
-
     def language(self) -> str:
-        """The code of the language that the model parses, such as "en"."""
-        return language(self.model)
+        """Give the language that the model parses.
+
+        Returns
+        -------
+        str
+            Its code.
+
+        Examples
+        --------
+        >>> Parser().language()
+        'en'
+        """
+        return back_end(self.model).language()
 
     def check_language(self, texts: Any) -> None:
-        """Refuse texts that are mostly in another language than the model's."""
-        check_language(as_texts(texts), self.language(), self.model)
+        """Raise a ValueError if most of the texts are plainly in other languages than the model's.
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.requires_fit = False
-        tags.input_tags.string = True
-        tags.input_tags.one_d_array = True
-        tags.input_tags.two_d_array = False
-        tags.transformer_tags.preserves_dtype = []
-        return tags
+        Parameters
+        ----------
+        texts : sequence of str, or of lists of tokens
+            The texts, of which a sample is examined.
 
-    def analyse(self, texts: Any, *, predicting: bool = False) -> list[Analysis]:
-        """Each text's tree, with its words, tags and named entities."""
-        texts, cache = as_texts(texts), None
-        if not predicting:
-            self.check_language(texts)
-        if self.cache and not predicting:
-            cache = ParseCache(default_folder() if self.cache is True else Path(self.cache), fingerprint(self.model))
-        found = cache.get(texts) if cache else {}
-        missing = [text for text in dict.fromkeys(texts) if text not in found]
-        hidden = None if self.progress and missing else True
-        with tqdm(total=len(missing), desc="parsing", unit=" texts", disable=hidden, leave=False, delay=1) as bar:
-            for parsed in self._run(_batches(missing)):
-                found |= parsed
-                bar.update(len(parsed))
-                if cache:
-                    cache.put(parsed)
-        return [found[text] for text in texts]
+        Examples
+        --------
+        >>> Parser().check_language(["Who wrote Hamlet?", "Where is Lima?", "¿Dónde está Lima?"])
+        """
+        check_language([spelling(text) for text in _checked_texts(texts)], self.language(), self.model)
 
-    def _run(self, batches: list[list[str]]) -> Iterator[dict[str, Analysis]]:
-        if has_cluster():
-            return map_tasks(analyse_batch, ((self.model, batch) for batch in batches))
-        # stanza's official models take gigabytes each, and spread their own work over the cores or a GPU.
-        allowed = 1 if self.model.startswith("stanza:") else worker_count(self.n_jobs)
-        running = 0 if is_loaded(self.model) or not batches else _workers_with.get(self.model, 0)
-        workers = min(allowed, max(len(batches) // _BATCHES_WORTH_A_PROCESS, running))
-        if workers <= 1:
-            return (analyse_batch(self.model, batch) for batch in batches)
-        _workers_with[self.model] = workers
-        parallel = joblib.Parallel(workers, return_as="generator", batch_size=1)
-        return parallel(joblib.delayed(analyse_batch)(self.model, batch) for batch in batches)
+    def fingerprint(self) -> str:
+        """Identify the model, so that an estimator can tell whether it still has the one that it learnt from.
+
+        Returns
+        -------
+        str
+            It changes whenever the model's files do, and not when they move or stk is upgraded.
+
+        Examples
+        --------
+        >>> Parser().fingerprint() == Parser(cache=False).fingerprint()
+        True
+        """
+        return back_end(self.model).fingerprint()
+
+    def has_penn_labels(self) -> bool:
+        """Tell whether the trees have the phrases and tags of the English Penn Treebank, which head rules need.
+
+        Returns
+        -------
+        bool
+
+        Examples
+        --------
+        >>> Parser().has_penn_labels()
+        True
+        """
+        return back_end(self.model).has_penn_labels()
+
+    def finds_entities(self) -> bool:
+        """Tell whether the model finds people, organisations or places. This loads it.
+
+        Returns
+        -------
+        bool
+
+        Examples
+        --------
+        >>> Parser().finds_entities()
+        True
+        """
+        return loaded_model(self.model).finds_entities()
+
+
+def _checked_texts(texts: Any) -> list[Text]:
+    return [checked_text(text, position) for position, text in enumerate(as_list(texts, "text"))]
+
+
+def _in_original(analysis: Analysis, prepared: Text, original: Text) -> Analysis:
+    """The analysis of a prepared text, with offsets that count the characters of the original."""
+    if prepared == original:
+        return analysis
+    if isinstance(original, str):
+        return analysis._replace(offsets=restore_offsets(analysis.offsets, spelling(prepared), original))
+    return analysis._replace(offsets=find_offsets(original, spelling(original)))
+
+
+@contextmanager
+def _progress_bar(total: int, is_wanted: bool) -> Iterator[Callable[[int], object]]:
+    """A function to call with the number of texts just parsed."""
+    if not (is_wanted and total > _FEW_TEXTS and sys.stderr and sys.stderr.isatty()):
+        yield lambda count: None
+        return
+    from tqdm import tqdm
+
+    with tqdm(total=total, desc="parsing", unit=" texts", leave=False, delay=1) as bar:
+        yield bar.update
 
 
 def as_parser(parser: Parser | str, n_jobs: int | None) -> Parser:
+    """An estimator's `parser` parameter, which may be a model's name, as a `Parser`."""
     return parser if isinstance(parser, Parser) else Parser(parser, n_jobs=n_jobs)
 
 
 def check_same_parser(parser: Parser, learnt_from: str, fingerprint: str | None = None) -> Parser:
-    """Refuse a parser unless it is the one, of this name and fingerprint, whose trees a model learnt from."""
+    """Refuse a parser unless it is the one from whose trees a model learnt.
+
+    It must have this fingerprint, under any name. Where none was recorded, it must have the name `learnt_from`.
+    """
     is_same = parser.model == learnt_from if fingerprint is None else parser.fingerprint() == fingerprint
     if is_same:
         return parser

@@ -9,64 +9,91 @@ from stk.trees.tree import Tree
 from stk.utils.checks import check_choice
 
 Shape = Literal["relation", "word"]
-WORD_MARK, TAG_MARK, RELATION_MARK = "LEX##", "POS##", "SYNT##"
+WORD_MARK = "LEX##"
+TAG_MARK = "POS##"
+RELATION_MARK = "SYNT##"
+_ROOT = -1  # the head of a sentence's main word
 _LETTERS = {"NOUN": "n", "PROPN": "n", "VERB": "v", "AUX": "v", "ADJ": "j", "ADV": "r"}
 
 
 class Token(NamedTuple):
+    """A word of a dependency parse. Its `head` is a position in the sentence, or -1 for a root."""
+
     lemma: str
     tag: str
     universal_tag: str
-    head: int  # a position in the sentence, or -1 for a root
+    head: int
     relation: str
 
 
+def _word_label(token: Token) -> str:
+    """The lemma with a letter for its part of speech, as in LEX##dog::n."""
+    if token.universal_tag in _LETTERS:
+        letter = _LETTERS[token.universal_tag]
+    elif token.universal_tag and not token.tag:
+        letter = "x"
+    else:
+        letter = token.tag[:1].lower()
+    return f"{WORD_MARK}{token.lemma.lower()}::{letter}"
+
+
+def word_of_leaf(leaf: str) -> str:
+    """The word that a leaf stands for: "dog" for LEX##dog::n, and any other leaf as it is."""
+    if not leaf.startswith(WORD_MARK):
+        return leaf
+    word, separator, rest = leaf.removeprefix(WORD_MARK).rpartition("::")
+    return word if separator else rest
+
+
 def dependency_tree(tokens: Sequence[Token], shape: Shape = "relation") -> Tree:
-    """Relation-centred (GRCT) or word-centred (LCT). Several roots go under one ROOT."""
+    """The relation-centred (GRCT) or word-centred (LCT) tree of a parse. Several roots go under one ROOT."""
     check_choice("shape", shape, ("relation", "word"))
     dependents = defaultdict(list)
     for position, token in enumerate(tokens):
         dependents[token.head].append(position)
-    reached = 0
+    n_reached = 0
 
     def expand(node: Any) -> tuple[str, Sequence[Any]]:
-        nonlocal reached
+        """A node is a token's position, or a label with its children."""
+        nonlocal n_reached
         if not isinstance(node, int):
             return node
-        reached += 1
-        token, below = tokens[node], dependents[node]
-        tag = token.tag or token.universal_tag
-        letter = _LETTERS.get(token.universal_tag) or (
-            "x" if token.universal_tag and not token.tag else tag[:1].lower()
-        )
-        word, relation = f"{WORD_MARK}{token.lemma.lower()}::{letter}", RELATION_MARK + token.relation
+        n_reached += 1
+        token = tokens[node]
+        tag = TAG_MARK + (token.tag or token.universal_tag)
+        relation = RELATION_MARK + token.relation
         if shape == "word":
-            return word, [*below, (TAG_MARK + tag, ()), (relation, ())]
-        own = (TAG_MARK + tag, [(word, ())])
-        return relation, [*(i for i in below if i < node), own, *(i for i in below if i > node)]
+            return _word_label(token), [*dependents[node], (tag, ()), (relation, ())]
+        before = [position for position in dependents[node] if position < node]
+        after = [position for position in dependents[node] if position > node]
+        return relation, [*before, (tag, [(_word_label(token), ())]), *after]
 
-    roots = dependents[-1]
+    roots = dependents[_ROOT]
     tree = Tree.build(roots[0] if len(roots) == 1 else ("ROOT", roots), expand)
-    if reached < len(tokens):
+    if n_reached < len(tokens):
         raise ValueError("some words do not lead to the root; correct the heads that form a cycle or point outside")
     return tree
 
 
 def leaf_order(tokens: Sequence[Token]) -> list[int]:
     """The tokens' positions, in the order of the relation-centred tree's leaves."""
-    numbered = dependency_tree([token._replace(lemma=str(position)) for position, token in enumerate(tokens)])
-    return [int(leaf.removeprefix(WORD_MARK).partition(":")[0]) for leaf in numbered.leaves()]
+    if not tokens:
+        return []
+    numbered = dependency_tree([Token(str(position), "", "", token.head, "") for position, token in enumerate(tokens)])
+    return [int(word_of_leaf(leaf)) for leaf in numbered.leaves()]
 
 
 def spacy_tokens(words: Any) -> list[Token]:
+    """The tokens of a spaCy `Doc` or `Span`, without its white space."""
     if len(words) and not words[0].doc.has_annotation("DEP"):
         raise ValueError("this spaCy document has no dependency parse; use a pipeline with a parser")
     kept = [word for word in words if not word.is_space]
     positions = {word.i: position for position, word in enumerate(kept)}
-    heads = [-1 if word.head.i == word.i else positions.get(word.head.i, -1) for word in kept]
-    return [
-        Token(w.lemma_ or w.text, w.tag_, w.pos_, head, w.dep_.lower()) for w, head in zip(kept, heads, strict=True)
-    ]
+    tokens = []
+    for word in kept:
+        head = _ROOT if word.head.i == word.i else positions.get(word.head.i, _ROOT)
+        tokens.append(Token(word.lemma_ or word.text, word.tag_, word.pos_, head, word.dep_.lower()))
+    return tokens
 
 
 def from_spacy(words: Any, shape: Shape = "relation") -> Tree:
