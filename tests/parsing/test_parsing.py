@@ -12,7 +12,7 @@ import pytest
 
 import stk
 from stk.parsing import parser as parser_module
-from stk.parsing.models import BUNDLED_FOLDER
+from stk.parsing.bundled.weights import BUNDLED_FOLDER
 from stk.trees.rewrites import Entity, drop_end_marks, lower_case
 
 HAMLET = "(ROOT (SBARQ (WHNP (WP Who)) (SQ (VP (VBD wrote) (NP (NNP Hamlet)))) (. ?)))"
