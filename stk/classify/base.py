@@ -1,235 +1,328 @@
 """What the kernel classifiers share: a weighted sum of kernels, and one machine on top."""
 
 import copy
-import operator
-import warnings
 from abc import abstractmethod
-from collections.abc import Callable
-from functools import reduce
-from typing import Any, NamedTuple, Self
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.utils.validation import check_is_fitted, column_or_1d
+from sklearn.utils.validation import check_is_fitted
 
-from stk.classify.explanation import Explanation, explain
+from stk.classify.attribution import attribute
+from stk.classify.explanation import Explanation, Neighbour
+from stk.classify.problem import Problem, check_landmarks, count_landmarks
 from stk.io.archive import State, checked_array
+from stk.kernels.adapters import check_kernel
 from stk.kernels.base import Kernel
-from stk.kernels.nystroem import LANDMARKS
-from stk.kernels.packing import pack_examples, pack_kernel, unpack_examples, unpack_kernel
-from stk.kernels.tree_kernels import TreeKernel
-from stk.learning.landmarks import Examples, LandmarkLearner
-from stk.learning.machine import Learner, Machine
-from stk.learning.previous_decisions import Classifier, CrossValidation
-from stk.learning.previous_labels import checked_labels, pack_class_weight, unpack_class_weight
-from stk.matrices.blocks import KeptExamples
-from stk.utils.checks import check_count, check_number
-from stk.utils.cluster import Shared, map_tasks
-from stk.utils.examples import count, part_of, take
-from stk.utils.memory import fits, gigabytes
+from stk.kernels.sums import Summand, summands
+from stk.learning.calibration import Calibration
+from stk.learning.classifier import Classifier
+from stk.learning.folds import FOLDS, Decisions, Fold, HeldOut, group_numbers, run_folds
+from stk.learning.kernel_weights import learn_weights
+from stk.learning.labels import Labels, checked_labels
+from stk.learning.landmarks import LandmarkSolver
+from stk.learning.machine import KernelMachine, Solution
+from stk.learning.predictor import Predictions
+from stk.learning.svm import ExactSolver, Solver
+from stk.utils.checks import Constraints, check_number, check_parameters, check_positive, optional
+from stk.utils.examples import count, example_keys, take
 from stk.utils.threads import worker_count
 from stk.utils.timing import timed
 
-Views = dict[str, Any]  # for each kernel of the sum, the examples as it reads them
-TREE = "tree"
-_VALUES_AT_ONCE = 1 << 23  # of the kernel, while predicting
-
-
-class Term(NamedTuple):
-    weight: float
-    kernel: Kernel
-
-
-def weighted_sum(weights: dict[str, float], matrix_of: Callable[[str], np.ndarray]) -> np.ndarray:
-    """The matrices are overwritten, so that only two are alive at once."""
-    total = None
-    for name, weight in weights.items():
-        matrix = matrix_of(name)
-        if weight != 1:
-            matrix *= weight
-        total = matrix if total is None else np.add(total, matrix, out=total)
-    assert total is not None
-    return total
-
-
-def _as_one_kernel(terms: dict[str, Term], views: Views) -> Examples:
-    if len(terms) == 1 and terms[TREE].weight == 1:
-        return Examples(terms[TREE].kernel, views[TREE])
-    parts: Any = (weight * kernel.on(column) for column, (weight, kernel) in enumerate(terms.values()))
-    return Examples(reduce(operator.add, parts), list(zip(*(views[name] for name in terms), strict=True)))
-
-
-def _decide_block(
-    rows: Views, weights: dict[str, float], kept: dict[str, KeptExamples], machine: Machine
-) -> np.ndarray:
-    return machine.decide(weighted_sum(weights, lambda name: kept[name].gram(rows[name])))
+DEFAULT_C = 10.0  # where it is neither given nor learnt
 
 
 class KernelClassifier(Classifier):
-    """One support vector machine for each class against the rest."""
+    """One support vector machine for each class against the rest.
 
-    C: float
+    A subclass turns the user's input into *inputs*, which are checked and can be indexed, and those into *examples*,
+    which its kernels read.
+    """
+
+    _constraints: ClassVar[Constraints] = {
+        "kernel": optional(check_kernel),
+        "C": optional(check_positive),
+        "landmarks": check_landmarks,
+        "n_jobs": lambda name, n_jobs: worker_count(n_jobs),
+    }
+
+    kernel: Any
+    C: float | None
+    learn_weights: bool
     class_weight: Any
     landmarks: int | str | None
     n_jobs: int | None
 
     @abstractmethod
-    def _as_inputs(self, X: Any) -> Any: ...
+    def _as_inputs(self, X: Any) -> Any:
+        """The user's input, checked."""
 
     @abstractmethod
-    def _start_fit(self) -> dict[str, Term]:
-        """Check the parameters, fix what `_views` will need, and give the terms of the sum."""
+    def _start_fit(self, inputs: Any) -> tuple[dict[str, Summand], Any]:
+        """The kernels of the sum by name, and the training examples as they read them."""
 
     @abstractmethod
-    def _views(self, inputs: Any, seconds: dict[str, float]) -> Views: ...
-
-    def _adapt(self, terms: dict[str, Term], views: Views) -> None:
-        """Set those parameters of the kernels that follow from the training examples."""
+    def _examples(self, X: Any) -> Any:
+        """New input, as the fitted kernel reads it."""
 
     @abstractmethod
-    def _pack_settings(self) -> State: ...
+    def _shown_support(self, position: int) -> str:
+        """A support example, as an explanation lists it."""
 
-    @classmethod
     @abstractmethod
-    def _from_settings(cls, settings: State, terms: dict[str, Term]) -> Self: ...
+    def _tuned_parameters(self, problem: Problem) -> dict[str, Any]:
+        """The parameters, other than C, under which a fit has the kernels and weights of this problem."""
 
-    def _learner(self, inputs: Any, y: Any, sample_weight: Any = None) -> tuple[np.ndarray, Learner]:
-        classes, codes, weights = checked_labels(y, count(inputs), self.class_weight, sample_weight)
-        return classes, Learner(codes, weights, check_number("C", self.C, positive=True), worker_count(self.n_jobs))
+    def _groups(self, inputs: Any, examples: Any) -> np.ndarray:
+        return group_numbers(example_keys(examples))
 
-    def _count_landmarks(self, examples: int, matrices: float) -> int | None:
-        """None for the exact problem, which holds this many `matrices` at once."""
-        if self.landmarks not in ("auto", None):
-            return check_count("landmarks, unless it is 'auto' or None,", self.landmarks)
-        if fits(size := 8 * matrices * examples**2):
-            return None
-        cause = f"exact training on {examples:,} examples takes {gigabytes(size)}, too much for this machine's memory"
-        if self.landmarks is None:
-            raise MemoryError(f"{cause}; set landmarks to 'auto' or to a number")
-        warnings.warn(f"{cause}; using a Nystroem approximation with {LANDMARKS:,} landmarks", stacklevel=4)
-        return LANDMARKS
+    def _learns(self, parts: dict[str, Summand]) -> bool:
+        has_free_weight = any(not part.is_weighted for part in parts.values())
+        return bool(self.learn_weights) and (has_free_weight or self.C is None)
 
-    def _keep(self, machine: Machine, terms: dict[str, Term], views: Views, codes: np.ndarray) -> Self:
-        self.machine_, self.support_ = machine, machine.support
-        self.weights_ = {name: term.weight for name, term in terms.items()}
-        self.kept_ = {name: KeptExamples(terms[name].kernel, take(views[name], machine.support)) for name in terms}
-        self.support_codes_ = codes[machine.support]
-        self.support_texts_ = take(views["text"], machine.support) if "text" in views else None
-        return self
+    def _shows_tree_of(self, name: str) -> bool:
+        """Whether an explanation shares this part out among the nodes of the trees that it reads."""
+        return True
 
-    def _fit(self, X: Any, y: Any, sample_weight: Any, holds_out: bool) -> tuple[dict[str, Term], Views, Learner, Any]:
-        """Fit without calibrating, and return what held-out machines are trained from."""
+    def _problem(self, inputs: Any, labels: Labels) -> Problem:
+        parts, examples = self._start_fit(inputs)
+        problem = Problem(parts, examples, labels, self._groups(inputs, examples), float(self.C or DEFAULT_C))
+        used = {name: part for name, part in parts.items() if part.weight}
+        if not used:
+            raise ValueError("every kernel has the weight 0; give one a weight above 0")
+        if self._learns(used):
+            with timed(self.seconds_, "kernel weights"):
+                learnt = learn_weights(list(used.values()), examples, labels, problem.groups)
+            if learnt is not None:
+                problem = problem.with_weights(dict(zip(used, learnt.weights, strict=True)))
+                problem = replace(problem, C=float(self.C or learnt.C))
+        if len(used) < len(parts) or not all(problem.weights.values()):
+            kept_examples = problem.kernel.checked(examples)
+            problem = replace(problem, examples=kept_examples, groups=self._groups(inputs, kept_examples))
+        return problem
+
+    def _solver(self, problem: Problem, n_landmarks: int | None) -> Solver:
+        threads = worker_count(self.n_jobs)
+        if n_landmarks:
+            return LandmarkSolver(problem.labels, problem.C, threads, problem.kernel, problem.examples, n_landmarks)
+        with timed(self.seconds_, "kernel"):
+            return ExactSolver(problem.labels, problem.C, threads, problem.kernel.gram(problem.examples))
+
+    def _keep(self, inputs: Any, problem: Problem, solution: Solution) -> None:
+        self.machine_ = KernelMachine.of(problem.kernel, problem.examples, solution)
+        self.weights_ = problem.weights
+        self.C_ = problem.C
+        self._support_labels = problem.labels.take(solution.support).as_indicator()
+
+    def _fit(self, inputs: Any, labels: Labels, n_folds: int | None) -> list[HeldOut]:
+        """Fit, and calibrate if the model should. With `n_folds`, also return each fold's fitted copy."""
+        self.seconds_ = {}
+        vars(self).pop("classes_", None)  # so that a fit which fails leaves no mixture of two models
+        n_landmarks = count_landmarks(self.landmarks, len(labels))
+        problem = self._problem(inputs, labels)
+        folds = problem.folds(FOLDS if n_folds is None else n_folds)
+        solver = self._solver(problem, n_landmarks)
+        with timed(self.seconds_, "nystroem and svm" if n_landmarks else "svm"):
+            self._keep(inputs, problem, solver.fit())
+        self.landmarks_ = len(self.support_) if n_landmarks else None
+        self._keep_classes(labels)
+
+        if n_folds is None:
+            if self.calibrate:
+                with timed(self.seconds_, "calibration"):
+                    self.calibration_ = Calibration.fit(labels, held_out(solver, folds))
+            return []
+        with timed(self.seconds_, "cross-validation"):
+            results = list(held_out(solver, folds))
+            self.calibration_ = Calibration.fit(labels, results)
+        return [result._replace(model=self._with_solution(inputs, problem, result.model)) for result in results]
+
+    def _with_solution(self, inputs: Any, problem: Problem, solution: Solution) -> Self:
+        model = copy.copy(self)
+        model._keep(inputs, problem, solution)
+        return model
+
+    def _checked_training_set(self, X: Any, y: Any, sample_weight: Any) -> tuple[Any, Labels]:
+        check_parameters(self)
         inputs = self._as_inputs(X)
-        classes, learner = self._learner(inputs, y, sample_weight)
-        terms, seconds = self._start_fit(), dict[str, float]()
-        is_one = len(terms) == 1 and isinstance(terms[TREE].kernel, TreeKernel)
-        landmarks = self._count_landmarks(count(inputs), (2 if holds_out else 1) if is_one else 3)
-        views = self._views(inputs, seconds)
-        self._adapt(terms, views)
-        gram: Any
-        if landmarks:
-            gram, learner = _as_one_kernel(terms, views), LandmarkLearner(**vars(learner), landmarks=landmarks)
-        else:
-            with timed(seconds, "kernel"):
-                weights = {name: term.weight for name, term in terms.items()}
-                gram = weighted_sum(weights, lambda name: terms[name].kernel.gram(views[name]))
-        with timed(seconds, "nystroem and svm" if landmarks else "svm"):
-            self._keep(learner.fit(gram), terms, views, learner.codes)
-        self.classes_, self.seconds_, self.sharpness_ = classes, seconds, None
-        self.landmarks_ = landmarks and len(self.support_)
-        return terms, views, learner, gram
+        return inputs, checked_labels(y, count(inputs), self.class_weight, sample_weight)
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        *_, learner, gram = self._fit(X, y, sample_weight, self.calibrate)
-        if self.calibrate:
-            with timed(self.seconds_, "calibration"):
-                self.sharpness_ = learner.sharpness(learner.held_out(gram))
+        """Learn from examples and their labels.
+
+        Parameters
+        ----------
+        X : sequence or table of examples
+            Texts for a `QuestionClassifier`, and for a `TreeKernelSVC` whatever its kernel reads.
+        y : sequence of labels, or of lists of labels
+        sample_weight : array-like of shape (n_examples,), optional
+            A factor of C for each example. One whose weight is 0 is left out.
+
+        Returns
+        -------
+        self
+
+        Examples
+        --------
+        >>> from stk import TreeKernelSVC
+        >>> TreeKernelSVC().fit(["(N dog)", "(V runs)"], ["noun", "verb"]).classes_.tolist()
+        ['noun', 'verb']
+        """
+        inputs, labels = self._checked_training_set(X, y, sample_weight)
+        rows = np.flatnonzero(labels.weights)
+        if len(rows) < len(labels):
+            inputs = take(inputs, rows)
+        self._fit(inputs, labels.take(rows), None)
+        self.machine_.support = rows[self.machine_.support]
         return self
 
-    def fit_cross_validated(self, X: Any, y: Any, folds: int = 5) -> CrossValidation:
-        """Fit on everything, and also cross-validate on the same parses and the same matrix."""
-        if folds < 2:
-            raise ValueError(f"cross-validation needs at least 2 folds, not {folds}")
-        terms, views, learner, gram = self._fit(X, y, None, True)
-        with timed(self.seconds_, "cross-validation"):
-            held_out = list(learner.held_out(gram, folds))
-            self.sharpness_ = learner.sharpness(held_out)
-        decisions, models = np.zeros((len(gram), len(self.classes_))), [self] * len(gram)
-        for tested, machine, values in held_out:
-            decisions[tested], model = values, copy.copy(self)._keep(machine, terms, views, learner.codes)
-            for position in tested:
-                models[position] = model
-        predicted = self.classes_[decisions.argmax(axis=1)]
-        return CrossValidation(predicted, self._probabilities(decisions).max(axis=1), models)
+    def fit_cross_validated(self, X: Any, y: Any, folds: int = FOLDS, sample_weight: Any = None) -> Predictions:
+        """Fit on everything, and also cross-validate on the same parses and the same matrix.
 
-    def _decide(self, X: Any) -> np.ndarray:
-        inputs = self._as_inputs(X)
-        return self._decide_views(self._views(inputs, {}), count(inputs))
+        Examples that the model cannot tell apart share a fold. Kernel weights and C, where they are learnt, are
+        learnt once and serve every fold.
 
-    def _decide_views(self, views: Views, examples: int) -> np.ndarray:
-        step, fitted = _VALUES_AT_ONCE // (len(self.support_) + 1) + 1, (Shared(self.kept_), Shared(self.machine_))
-        blocks = ({n: part_of(views[n], slice(at, at + step)) for n in self.kept_} for at in range(0, examples, step))
-        decisions = map_tasks(_decide_block, ((rows, self.weights_, *fitted) for rows in blocks))
-        return np.vstack([np.empty((0, len(self.classes_))), *decisions])
+        Parameters
+        ----------
+        X : sequence or table of examples
+        y : sequence of labels, or of lists of labels
+        folds : int, default: 5
+        sample_weight : array-like of shape (n_examples,), optional
 
-    def describe(self) -> dict[str, Any]:
-        kernel = self.kept_[TREE].kernel
-        numbers = {name: v for name, v in kernel.get_params().items() if isinstance(v, int | float)}
-        unused = ["n_jobs", "normalize"] + ["min_cosine"] * (getattr(kernel, "vectors", None) is None)
+        Returns
+        -------
+        Predictions
+            For each example its `predicted` label, the `confidence`, and among `models` the one that made it.
+
+        Examples
+        --------
+        >>> from stk import TreeKernelSVC
+        >>> trees = [f"({tag} (W {tag}) (X {number}))" for tag in "AB" for number in range(3)]
+        >>> TreeKernelSVC().fit_cross_validated(trees, list("aaabbb"), folds=3).predicted.tolist()
+        ['a', 'a', 'a', 'b', 'b', 'b']
+        """
+        inputs, labels = self._checked_training_set(X, y, sample_weight)
+        return Predictions.of_folds(self._fit(inputs, labels, folds))
+
+    @property
+    def support_(self) -> np.ndarray:
+        """The positions of the support examples in the training set."""
+        return self.machine_.support
+
+    def _decide(self, X: Any) -> Decisions:
+        return Decisions.of(self.machine_.decide(self._examples(X)))
+
+    def _describe(self, kernel: Kernel | None) -> dict[str, Any]:
+        """The facts of the sum, with the parameters of the kernel that stands for it, if there is one."""
+        parameters = {} if kernel is None else kernel.get_params(deep=False)
+        unused = {"n_jobs", "normalize"}
+        if parameters.get("vectors") is None:
+            unused.add("min_cosine")
+        numbers = {name: value for name, value in parameters.items() if isinstance(value, int | float)}
         return {
-            "features": getattr(kernel, "features", None),
-            "kernel": type(kernel).__name__,
-            "parameters": {name: v for name, v in numbers.items() if name not in unused} | {"C": self.C},
-            "weights": self.weights_ if len(self.weights_) > 1 else None,
+            "features": parameters.get("features"),
+            "kernel": None if kernel is None else type(kernel).__name__,
+            "parameters": {name: numbers[name] for name in numbers if name not in unused} | {"C": _rounded(self.C_)},
+            "weights": {name: _rounded(w) for name, w in self.weights_.items()} if len(self.weights_) > 1 else None,
             "nystroem_landmarks": self.landmarks_,
         }
 
     def can_explain(self) -> bool:
-        return isinstance(self.kept_[TREE].kernel, TreeKernel)
+        """Whether this model has `explain`, as a model on any kernel does."""
+        return True
+
+    def _used_parts(self) -> dict[str, Summand]:
+        names = [name for name, weight in self.weights_.items() if weight]
+        parts = [part for part in summands(self.machine_.kernel) if part.weight]
+        return dict(zip(names, parts, strict=True))
 
     def explain(self, example: Any, label: Any = None, top: int = 8) -> Explanation:
-        """The parts of one example's decision value for `label`, by default the predicted class."""
-        check_is_fitted(self, "machine_")
-        return explain(self, self._views(self._as_inputs([example]), {}), label, top)
+        """Take one example's decision value apart.
 
-    def pack(self) -> State:
-        terms = {
-            name: {"weight": self.weights_[name], "kernel": pack_kernel(kept.kernel), **pack_examples(kept.examples)}
-            for name, kept in self.kept_.items()
-        }
+        Parameters
+        ----------
+        example : text, tree or row
+            One example, in any form that `fit` takes.
+        label : optional
+            The class whose decision value is explained. The default is the likeliest.
+        top : int, default: 8
+            How many fragments and training examples to list.
+
+        Returns
+        -------
+        Explanation
+
+        Examples
+        --------
+        >>> from stk import SubsetTreeKernel, TreeKernelSVC
+        >>> model = TreeKernelSVC(SubsetTreeKernel()).fit(["(NP (N dog))", "(VP (V runs))"], ["noun", "verb"])
+        >>> why = model.explain("(S (V runs))")
+        >>> why.label, why.fragments[0].text
+        ('verb', '(V runs)')
+        """
+        check_is_fitted(self)
+        classes = self.classes_.tolist()
+        if label is not None and label not in classes:
+            raise ValueError(f"the model has no class {label!r}; its classes are {', '.join(map(str, classes))}")
+        top = int(check_number("top", top))
+        examples = self._examples([example])
+        row = self.machine_.kept.gram(examples)[0]
+        values = self.machine_.linear.decide(row)
+        code = int(values.argmax()) if label is None else classes.index(label)
+        coefficients = self.machine_.coefficients[:, code]
+        parts = self._used_parts()
+        with_trees = [name for name in parts if self._shows_tree_of(name)]
+        shares = attribute(parts, with_trees, examples, self.machine_.kept.examples, coefficients, top)
+        return Explanation(
+            label=classes[code],
+            decision=float(values[code]),
+            intercept=float(self.machine_.intercepts[code]),
+            neighbours=self._neighbours(coefficients * row, top),
+            **shares._asdict(),
+        )
+
+    def _neighbours(self, contributions: np.ndarray, top: int) -> list[Neighbour]:
+        neighbours = []
+        for position in np.argsort(-np.abs(contributions), kind="stable")[:top].tolist():
+            if contributions[position]:
+                labels = self.classes_[self._support_labels[position]].tolist()
+                label = labels if self.multilabel_ else labels[0]
+                neighbours.append(Neighbour(self._shown_support(position), label, float(contributions[position])))
+        return neighbours
+
+    def _pack_fitted(self) -> State:
         return {
-            "settings": self._pack_settings(),
-            "C": self.C,
-            "class_weight": pack_class_weight(self.class_weight),
-            "landmarks": self.landmarks_,
-            "terms": terms,
-            "classes": self.classes_.tolist(),
+            **self._pack_classes(),
             "machine": self.machine_.pack(),
-            "sharpness": self.sharpness_,
-            "support_codes": self.support_codes_,
-            "support_texts": self.support_texts_,
+            "weights": self.weights_,
+            "C": self.C_,
+            "landmarks": self.landmarks_,
+            "support_labels": self._support_labels,
         }
 
-    @classmethod
-    def unpack(cls, state: State, n_jobs: int | None) -> Self:
-        terms = {
-            name: Term(check_number("a weight", term["weight"]), unpack_kernel(term["kernel"], n_jobs))
-            for name, term in state["terms"].items()
-        }
-        self = cls._from_settings(state["settings"], terms)
-        self.C, self.class_weight = state["C"], unpack_class_weight(state["class_weight"])
-        self.landmarks_ = state.get("landmarks")  # format 1 has only exact models
-        self.n_jobs, self.calibrate, self.landmarks = n_jobs, state["sharpness"] is not None, self.landmarks_ or "auto"
-        self.sharpness_ = check_number("sharpness", state["sharpness"]) if self.calibrate else None
-        self.classes_ = column_or_1d(state["classes"])
-        self.support_codes_ = codes = checked_array(state["support_codes"], "i", (None,), "support labels")
-        self.support_texts_ = state["support_texts"]
-        self.machine_ = Machine.unpack(state["machine"], len(codes), len(self.classes_))
-        self.support_ = self.machine_.support
-        self.weights_ = {name: term.weight for name, term in terms.items()}
-        self.kept_ = {name: KeptExamples(terms[name].kernel, unpack_examples(state["terms"][name])) for name in terms}
-        sizes = {len(self.support_texts_ or codes), *(count(kept.examples) for kept in self.kept_.values())}
-        if TREE not in terms or sizes != {len(codes)} or ((codes < 0) | (codes >= len(self.classes_))).any():
+    def _unpack_fitted(self, state: State) -> None:
+        self._unpack_classes(state)
+        self.machine_ = KernelMachine.unpack(state["machine"], len(self.classes_), self.n_jobs)
+        self.weights_ = {name: check_number("a weight", weight) for name, weight in state["weights"].items()}
+        self._used_parts()  # fails unless the names fit the kernel
+        self.C_ = check_positive("C", state["C"])
+        self.landmarks_ = state["landmarks"]
+        shape = (len(self.support_), len(self.classes_))
+        self._support_labels = checked_array(state["support_labels"], "b", shape, "support labels")
+        if not self.multilabel_ and (self._support_labels.sum(axis=1) != 1).any():
             raise ValueError("the support examples do not fit their labels")
-        for kept in self.kept_.values():
-            kept.gram(kept.examples[:1])  # checks the kernel's parameters, and builds the index now
-        return self
+
+
+def held_out(solver: Solver, folds: list[Fold]) -> Iterator[HeldOut]:
+    """Each fold's decisions, with the `Solution` that made them as its model."""
+
+    def fit_and_decide(fold: Fold) -> tuple[Solution, Decisions]:
+        solution = solver.fit(fold.train)
+        return solution, Decisions.of(solver.decide(fold.test, solution))
+
+    return run_folds(folds, fit_and_decide)
+
+
+def _rounded(number: float) -> float:
+    return float(f"{number:.3g}")

@@ -5,8 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from stk._core.fragments import Fragment, heaviest_fragments
+from stk._core.fragments import Fragment
 from stk.trees.tree import Tree
+
+_DEEPEST_INDENT = 40
 
 
 class Neighbour(NamedTuple):
@@ -18,6 +20,8 @@ class Neighbour(NamedTuple):
 
 
 class WeightedNode(NamedTuple):
+    """A node of a tree, and what the fragments that start at it add to the decision value."""
+
     label: str
     contribution: float
     children: list["WeightedNode"]
@@ -25,90 +29,94 @@ class WeightedNode(NamedTuple):
 
 @dataclass(frozen=True)
 class Explanation:
-    """`decision` is `intercept`, plus the sum of `nodes`, plus the sum of `kernels`.
+    """One decision value, as the sum of its kernels' shares, of its nodes' and of its training examples'.
 
-    With two classes, the value for the first is minus the one that `decision_function` gives.
+    Attributes
+    ----------
+    label : object
+        The class. With two classes, the value of the first is minus the one that `decision_function` gives.
+    decision : float
+        It is `intercept` plus the sum of `shares`. It is also `intercept` plus the sums of `nodes` and `kernels`.
+    intercept : float
+    shares : dict of str to float
+        What each kernel of the sum adds.
+    tree : Tree or None
+        The example's tree, as the kernel saw it. Several trees are joined under one root, each below a node that
+        names its column. None if the model uses no tree kernel.
+    nodes : ndarray of shape (n_nodes,)
+        For each node of `tree` in post-order, what the fragments that start there add.
+    kernels : dict of str to float
+        What each kernel of the sum adds beyond `nodes`. One that is wholly in `nodes` is left out.
+    fragments : list of Fragment
+        The fragments of `tree` that add or take most.
+    neighbours : list of Neighbour
+        The training examples that add or take most.
+
+    Examples
+    --------
+    >>> from stk import SubsetTreeKernel, TreeKernelSVC, VectorKernel
+    >>> kernel = SubsetTreeKernel().on(0) + VectorKernel().on(1)
+    >>> model = TreeKernelSVC(kernel).fit([("(N dog)", -1), ("(V runs)", 1)], ["noun", "verb"])
+    >>> {name: round(share, 2) for name, share in model.explain(("(V runs)", 1)).shares.items()}
+    {'SubsetTreeKernel.on(0)': 0.33, 'VectorKernel.on(1)': 0.67}
     """
 
     label: Any
     decision: float
     intercept: float
-    tree: Tree  # as the kernel saw it
-    nodes: np.ndarray  # for each node in post-order, what the fragments that start there add
-    kernels: dict[str, float]  # what each kernel other than the tree's adds
+    shares: dict[str, float]
+    tree: Tree | None
+    nodes: np.ndarray
+    kernels: dict[str, float]
     fragments: list[Fragment]
     neighbours: list[Neighbour]
 
     @property
     def parts(self) -> dict[str, float]:
-        """The terms of the decision value."""
-        return {"intercept": self.intercept, "tree": float(self.nodes.sum()), **self.kernels}
+        """The terms of the decision value: the intercept, and each kernel's share."""
+        return {"intercept": self.intercept, **self.shares}
 
     def as_json(self) -> dict[str, Any]:
+        """The attributes as JSON values."""
+        labels = () if self.tree is None else self.tree.labels
+        nodes = zip(labels, self.nodes.tolist(), strict=True)
         return vars(self) | {
-            "tree": str(self.tree),
-            "nodes": [
-                {"label": n, "contribution": v} for n, v in zip(self.tree.labels, self.nodes.tolist(), strict=True)
-            ],
+            "tree": None if self.tree is None else str(self.tree),
+            "nodes": [{"label": label, "contribution": contribution} for label, contribution in nodes],
             "fragments": [fragment._asdict() for fragment in self.fragments],
             "neighbours": [neighbour._asdict() for neighbour in self.neighbours],
         }
 
-    def weighted_tree(self) -> WeightedNode:
-        shares = iter(self.nodes.tolist())
-        return self.tree.fold(lambda label, children: WeightedNode(label, next(shares), children))
+    def weighted_tree(self) -> WeightedNode | None:
+        """The tree, with each node's contribution."""
+        if self.tree is None:
+            return None
+        contributions = iter(self.nodes.tolist())
+        return self.tree.fold(lambda label, children: WeightedNode(label, next(contributions), children))
 
     def _tree_lines(self) -> list[str]:
-        lines, waiting = [], [(0, self.weighted_tree())]
+        root = self.weighted_tree()
+        waiting = [] if root is None else [(0, root)]
+        lines = []
         while waiting:
-            depth, (label, share, children) = waiting.pop()
+            depth, (label, contribution, children) = waiting.pop()
             if len(children) == 1 and not children[0].children:  # a tag and its word share a line
-                label, share, children = f"{label} {children[0].label}", share + children[0].contribution, []
-            lines.append(f"  {share:+.3f}  {'  ' * depth}{label}")
+                word = children.pop()
+                label += f" {word.label}"
+                contribution += word.contribution
+            lines.append(f"  {contribution:+.3f}  {'  ' * min(depth, _DEEPEST_INDENT)}{label}")
             waiting += [(depth + 1, child) for child in reversed(children)]
         return lines
 
     def __str__(self) -> str:
         sections = {
             f"Decision value for {self.label}: {self.decision:+.3f}": [
-                f"  {v:+.3f}  {name}" for name, v in self.parts.items()
+                f"  {share:+.3f}  {name}" for name, share in self.parts.items()
             ],
             "Nodes of the tree": self._tree_lines(),
             "Heaviest fragments": [f"  {weight:+.3f}  {text}" for text, weight in self.fragments],
             "Training examples that weighed most": [
-                f"  {v:+.3f}  {label}: {text}" for text, label, v in self.neighbours
+                f"  {contribution:+.3f}  {label}: {text}" for text, label, contribution in self.neighbours
             ],
         }
-        return "\n\n".join("\n".join([title, *lines]) for title, lines in sections.items())
-
-
-def explain(model: Any, views: dict[str, Any], label: Any, top: int) -> Explanation:
-    """`model` is a fitted `KernelClassifier`, and `views` hold one example."""
-    trees, classes = model.kept_["tree"], model.classes_.tolist()
-    if not model.can_explain():
-        raise ValueError(f"explain needs one tree kernel, not a {type(trees.kernel).__name__} of several")
-    if label is not None and label not in classes:
-        raise ValueError(f"the model has no class {label!r}; its classes are {', '.join(map(str, classes))}")
-    rows = {name: model.weights_[name] * kept.gram(views[name])[0] for name, kept in model.kept_.items()}
-    row = np.sum(list(rows.values()), axis=0)
-    decisions = model.machine_.decide(row)
-    code = int(decisions.argmax()) if label is None else classes.index(label)
-    coefficients = model.machine_.coefficients[:, code]
-
-    tree, (engine, support) = views["tree"][0], (trees.gram.engine, trees.gram.columns)
-    weights, by_example = coefficients * model.weights_["tree"], coefficients * row
-    texts = model.support_texts_ or trees.examples
-    return Explanation(
-        label=classes[code],
-        decision=float(decisions[code]),
-        intercept=float(model.machine_.intercepts[code]),
-        tree=tree,
-        nodes=engine.shares(tree, support, weights),
-        kernels={name: float(values @ coefficients) for name, values in rows.items() if name != "tree"},
-        fragments=heaviest_fragments(engine, tree, support, weights, top) if top else [],
-        neighbours=[
-            Neighbour(str(texts[i]), classes[model.support_codes_[i]], float(by_example[i]))
-            for i in np.argsort(-np.abs(by_example), kind="stable")[:top]
-            if by_example[i]
-        ],
-    )
+        return "\n\n".join("\n".join([title, *lines]) for title, lines in sections.items() if lines)

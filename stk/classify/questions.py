@@ -1,57 +1,131 @@
 """`QuestionClassifier`: raw questions in, labels out."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, Self
+from dataclasses import fields
+from typing import Any, ClassVar
 
 import numpy as np
+from sklearn.base import clone
 
-from stk.classify.base import TREE, KernelClassifier, Term, Views
-from stk.classify.features import Featurizer, chosen_features, set_rbf_widths
+from stk.classify.base import KernelClassifier
+from stk.classify.features.base import Questions, Settings
+from stk.classify.features.table import ENCODER, KERNELS, chosen_features, has_penn_tags, kernel_names
+from stk.classify.migration import migrate_questions
+from stk.classify.problem import TREE, Problem, joined_groups
+from stk.formats.readers import TEXTS
 from stk.io.archive import State
 from stk.io.text import StrPath
 from stk.kernels.adapters import own_kernel
-from stk.kernels.packing import pack_vectors, unpack_vectors
+from stk.kernels.base import Kernel
+from stk.kernels.sums import Summand
 from stk.kernels.tree_kernels import WORD_FEATURES, SimilarWords, TreeKernel
+from stk.learning.folds import group_numbers
+from stk.learning.machine import Solution
+from stk.learning.parameters import Overrides
 from stk.lexicon.classes import EXACT_FORMS, ClassSource, load_classes
-from stk.lexicon.vectors import VectorSource, load_vectors
+from stk.lexicon.vectors import VectorSource, load_vectors, pack_vectors, unpack_vectors
 from stk.parsing.analysis import Analysis
-from stk.parsing.models import BUNDLED, language
+from stk.parsing.models import BUNDLED
 from stk.parsing.parser import Parser, as_parser, as_texts, check_same_parser
-from stk.text.encoders import checked_encoder
+from stk.text.encoder import Encoder, pack_encoder, unpack_encoder
+from stk.text.words import split_words
+from stk.utils.checks import Constraints, check_choice, check_number, optional
+from stk.utils.errors import argument, parameter
+from stk.utils.examples import ColumnTable, take
 from stk.utils.timing import timed
+
+_AS_THE_PARAMETER = "as the parameter"  # in a file, for word vectors that it holds already
+
+
+def _check_weights(name: str, weights: Any) -> None:
+    if not isinstance(weights, Mapping):
+        raise TypeError(f"{parameter(name)} must map the names of kernels to numbers, not be {weights!r}")
+    for kernel_name, weight in weights.items():
+        check_choice("weight", kernel_name, list(KERNELS))
+        check_number(f"the weight of {kernel_name}", weight)
 
 
 class QuestionClassifier(KernelClassifier):
-    """Parses questions and classifies them with a tree kernel, alone or in a weighted sum with others.
+    """Classifies questions and other short texts by a sum of kernels, whose weights it learns.
 
-    features      "classes", "wordnet" and "ne" shape the tree kernel, and are the paper's system; "ngrams", "head"
-                  and "vectors" each add a kernel. By default, all that suit the parser's language
-    kernel        the tree kernel, `SemanticTreeKernel()` by default; `features` and `classes` override its own
-    C             the cost of a training error
-    heads         whether to keep only the head word of each noun chunk
-    classes       a folder of word lists, or a mapping from name to words, in place of the shipped lists
-    vectors       a file or mapping of word vectors for the "vectors" feature, in place of the shipped table
-    encoder       the name or folder of a sentence-transformers model, which adds one more kernel
-    weights       new weights for any of "tree", "ngrams", "head", "vectors" and "encoder"
-    parser        a `Parser`, or the name of its model
-    class_weight  "balanced", or a factor of C for each label
-    landmarks     how many to approximate the kernel with; "auto" is exact if memory allows, and None always
-    calibrate     whether to fit `predict_proba` too
+    One kernel compares parse trees, and the others words, characters and sentence vectors. A kernel that gets next
+    to no weight is dropped, and if none that is left needs a parse, predicting does not parse.
+
+    Parameters
+    ----------
+    features : iterable of str, or str, optional
+        "classes", "wordnet" and "ne" shape the tree kernel, and by themselves are the paper's system. "ngrams",
+        "head", "vectors", "words", "subwords" and "characters" each add a kernel. The default is all that suit the
+        parser.
+    kernel : TreeKernel, optional
+        The tree kernel, by default ``SemanticTreeKernel()``. `features` and `classes` override its own.
+    C : float, optional
+        The cost of a training error. By default it is learnt with the weights, and is 10 for a single kernel.
+    heads : bool, default: False
+        Whether the tree keeps only the head word of each noun chunk.
+    classes : path or mapping, optional
+        A folder of word lists, or a mapping from name to words, in place of the shipped lists.
+    vectors : path or mapping, optional
+        Word vectors for the "vectors" feature, in place of the shipped table.
+    encoder : str or path, optional
+        The name or folder of a sentence-transformers model, which adds one more kernel.
+    weights : mapping, optional
+        Weights that stay fixed, for "tree", "encoder" or any feature that adds a kernel. 0 leaves a kernel out.
+    learn_weights : bool, default: True
+        If False, the other weights keep the values at which learning starts, and C is 10 unless it is given.
+    parser : Parser or str, default: "bundled"
+    class_weight : "balanced" or dict, optional
+        A factor of C for each label.
+    calibrate : bool, default: True
+        Whether to fit `predict_proba` and `in_scope` too, which trains again on parts of the data.
+    landmarks : int, "auto" or None, default: "auto"
+        How many examples to approximate the kernel with. "auto" is exact if memory allows, and None always.
+    n_jobs : int or None, default: -1
+        The number of cores; -1 is all.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+    weights_ : dict of str to float
+        The weight of each kernel, which is 0 for one that was dropped.
+    C_ : float
+    kernel_ : TreeKernel or None
+        The fitted tree kernel, unless it was dropped.
+    support_ : ndarray of shape (n_support,)
+        The positions of the support examples in the training set.
+    machine_ : KernelMachine
+        Its `coefficients` have a row for each support example and a column for each class.
+    landmarks_ : int or None
+        The number of landmarks, or None if training was exact.
+
+    References
+    ----------
+    Y. Pan, Y. Tang, L. Lin and Y. Luo, "Question Classification with Semantic Tree Kernel", SIGIR 2008.
+
+    Examples
+    --------
+    >>> from stk import QuestionClassifier
+    >>> texts = ["Who wrote Emma?", "Which poet wrote Ode to Joy?", "Where is Lima?", "Which city has the Louvre?"]
+    >>> model = QuestionClassifier().fit(texts, ["person", "person", "place", "place"])
+    >>> model.predict(["Who painted Guernica?"]).tolist()
+    ['person']
     """
 
-    kind = "QuestionClassifier"
+    reader = TEXTS
+    _constraints: ClassVar[Constraints] = {**KernelClassifier._constraints, "weights": optional(_check_weights)}
 
     def __init__(
         self,
         features: Iterable[str] | str | None = None,
         *,
         kernel: TreeKernel | None = None,
-        C: float = 10.0,
+        C: float | None = None,
         heads: bool = False,
         classes: ClassSource = None,
         vectors: VectorSource = None,
         encoder: StrPath | None = None,
         weights: Mapping[str, float] | None = None,
+        learn_weights: bool = True,
         parser: Parser | str = BUNDLED,
         class_weight: Any = None,
         calibrate: bool = True,
@@ -66,6 +140,7 @@ class QuestionClassifier(KernelClassifier):
         self.vectors = vectors
         self.encoder = encoder
         self.weights = weights
+        self.learn_weights = learn_weights
         self.parser = parser
         self.class_weight = class_weight
         self.calibrate = calibrate
@@ -75,72 +150,160 @@ class QuestionClassifier(KernelClassifier):
     def _as_inputs(self, X: Any) -> list[str]:
         return as_texts(X)
 
-    def _start_fit(self) -> dict[str, Term]:
-        parser = as_parser(self.parser, self.n_jobs).model
-        code, source = language(parser), self.classes or getattr(self.kernel, "classes", None)
-        features = chosen_features(
-            self.features, code, {"classes": source is not None, "vectors": self.vectors is not None}
-        )
+    def _settings(self, parser: Parser) -> Settings:
+        if self.heads and not parser.has_penn_labels():
+            raise ValueError(
+                f"{argument('heads', True)} needs the Penn Treebank's noun phrases, which the parser "
+                f"{parser.model!r} does not give; leave it out"
+            )
+        source = self.classes or getattr(self.kernel, "classes", None)
+        own = {"classes": source is not None, "vectors": self.vectors is not None}
+        features = chosen_features(self.features, parser, own)
         lists = load_classes(source).lists if "classes" in features else None
-        if lists and code != "en":
+        if lists and parser.language() != "en":
             lists = {name: [EXACT_FORMS, *lines] for name, lines in lists.items()}
-        encoder = checked_encoder(self.encoder)
+        return Settings(features, bool(self.heads), has_penn_tags(parser), lists, load_vectors(self.vectors))
 
+    def _tree_kernel(self, settings: Settings) -> Kernel:
         kernel = own_kernel(self.kernel)
+        word_features = tuple(name for name in settings.features if name in WORD_FEATURES)
         if isinstance(kernel, SimilarWords):
-            kernel.set_params(features=tuple(name for name in features if name in WORD_FEATURES), classes=lists)
-        elif self.features is not None and (idle := {*WORD_FEATURES} & {*features}):
-            raise ValueError(f"{type(kernel).__name__} compares words exactly; leave {min(idle)!r} out of the features")
+            kernel.set_params(features=word_features, classes=settings.classes)
+        elif word_features and self.features is not None:
+            raise ValueError(
+                f"{type(kernel).__name__} compares words exactly; leave {word_features[0]!r} out of the features"
+            )
         if self.kernel is None:
             kernel.set_params(n_jobs=self.n_jobs)
         kernel.gram([])  # so that a wrong parameter is reported before the parsing, not after it
-        self.parser_, self.kernel_ = parser, kernel
-        self.featurizer_ = Featurizer(
-            features, bool(self.heads), code == "en", lists, load_vectors(self.vectors), encoder
-        )
-        return self.featurizer_.terms(kernel, self.weights, self.n_jobs)
+        return kernel
 
-    def _views(self, inputs: list[str], seconds: dict[str, float]) -> Views:
-        parser = check_same_parser(as_parser(self.parser, self.n_jobs), self.parser_)
-        with timed(seconds, "parse"):
-            analyses = parser.analyse(inputs)
-        return {"text": inputs, **self.featurizer_.views(analyses, seconds)}
+    def _start_fit(self, inputs: list[str]) -> tuple[dict[str, Summand], ColumnTable]:
+        parser = as_parser(self.parser, self.n_jobs)
+        self.settings_ = self._settings(parser)
+        tree_kernel = self._tree_kernel(self.settings_)
+        self.encoder_ = Encoder.open(self.encoder)
+        self.parser_ = parser.model
+        self._parser_fingerprint = None
+        self._features = {}
+
+        def analyse(texts: list[str]) -> list[Analysis]:
+            with timed(self.seconds_, "parse"):
+                analyses = parser.analyse(texts)
+            self._parser_fingerprint = parser.fingerprint()
+            return analyses
+
+        questions = Questions(inputs, analyse, self.settings_, self.encoder_)
+        fixed = self.weights or {}
+        parts = {}
+        views = {}
+        for name in kernel_names(self.settings_.features, self.encoder_ is not None):
+            feature = KERNELS[name]()
+            weight = float(fixed.get(name, feature.first_weight))
+            kernel = tree_kernel  # also stands in for a kernel that is left out
+            if weight:
+                with timed(self.seconds_, ENCODER if name == ENCODER else "features"):
+                    views[name] = feature.fit_transform(questions)
+                self._features[name] = feature
+                if name != TREE:
+                    kernel = feature.kernel(views[name], self.n_jobs)
+            parts[name] = Summand(weight, kernel, (name,), is_weighted=name in fixed)
+        if "parse" in self.seconds_:
+            self.seconds_["features"] -= self.seconds_["parse"]  # which one of the features asked for
+        return parts, ColumnTable(views) if views else inputs
+
+    def _learns(self, parts: dict[str, Summand]) -> bool:
+        return len(parts) > 1 and super()._learns(parts)
+
+    def _groups(self, inputs: list[str], examples: Any) -> np.ndarray:
+        """Case and punctuation can change a parse, but do not make another question."""
+        by_words = group_numbers(tuple(split_words(text.lower())) for text in inputs)
+        return joined_groups(by_words, super()._groups(inputs, examples))
+
+    def _keep(self, inputs: list[str], problem: Problem, solution: Solution) -> None:
+        super()._keep(inputs, problem, solution)
+        self._features = {name: feature for name, feature in self._features.items() if self.weights_[name]}
+        self.support_texts_ = take(inputs, solution.support)
+
+    @property
+    def kernel_(self) -> Kernel | None:
+        """The fitted tree kernel, unless it was dropped."""
+        return self._used_parts()[TREE].kernel if self.weights_[TREE] else None
+
+    def _analyse(self, texts: list[str]) -> list[Analysis]:
+        parser = check_same_parser(as_parser(self.parser, self.n_jobs), self.parser_, self._parser_fingerprint)
+        return parser.analyse(texts, predicting=True)
+
+    def _views(self, texts: list[str], analyse: Any) -> ColumnTable:
+        encoder = None if self.encoder_ is None else self.encoder_.at(self.encoder)
+        questions = Questions(texts, analyse, self.settings_, encoder)
+        return ColumnTable({name: feature.transform(questions) for name, feature in self._features.items()})
+
+    def _examples(self, X: Any) -> ColumnTable:
+        return self._views(as_texts(X), self._analyse)
 
     def analysed_proba(self, analyses: list[Analysis]) -> np.ndarray:
         """`predict_proba` for texts that this model's parser has analysed already."""
-        return self._probabilities(self._decide_views(self.featurizer_.views(analyses, {}), len(analyses)))
+        texts = [" ".join(analysis.words).replace(" n't", "n't") for analysis in analyses]
+        return self._probabilities(self.machine_.decide(self._views(texts, lambda _: analyses)))
 
-    def _adapt(self, terms: dict[str, Term], views: Views) -> None:
-        set_rbf_widths(terms, views)
+    def _shows_tree_of(self, name: str) -> bool:
+        return name == TREE
+
+    def _shown_support(self, position: int) -> str:
+        return self.support_texts_[position]
+
+    def _tuned_parameters(self, problem: Problem) -> dict[str, Any]:
+        numbers = problem.parts[TREE].kernel.get_params()
+        kernel = own_kernel(None).set_params(n_jobs=self.n_jobs) if self.kernel is None else clone(self.kernel)
+        kernel.set_params(**{name: value for name, value in numbers.items() if isinstance(value, int | float)})
+        return {"kernel": kernel, "weights": problem.weights if len(problem.parts) > 1 else self.weights}
 
     def describe(self) -> dict[str, Any]:
-        fitted = self.featurizer_
-        return super().describe() | {"features": fitted.features, "encoder": fitted.encoder, "parser": self.parser_}
+        """The fitted model's settings, for reports."""
+        encoder = None if self.encoder_ is None else self.encoder_.name
+        facts = {"features": self.settings_.features, "encoder": encoder, "parser": self.parser_}
+        return self._describe(self.kernel_) | facts
 
-    def _pack_settings(self) -> State:
-        fitted = self.featurizer_
-        return {
+    def _pack_fitted(self) -> State:
+        settings = {field.name: getattr(self.settings_, field.name) for field in fields(Settings)}
+        is_parameter = self.vectors is not None and self.vectors is self.settings_.vectors
+        settings["vectors"] = _AS_THE_PARAMETER if is_parameter else pack_vectors(self.settings_.vectors)
+        return super()._pack_fitted() | {
+            "settings": settings,
+            "features": {name: feature.pack() for name, feature in self._features.items()},
             "parser": self.parser_,
-            "features": fitted.features,
-            "heads": fitted.heads,
-            "is_english": fitted.is_english,
-            "classes": fitted.classes,
-            "vectors": pack_vectors(fitted.vectors),
-            "encoder": fitted.encoder,
+            "parser_fingerprint": self._parser_fingerprint,
+            "encoder": pack_encoder(self.encoder_),
+            "support_texts": self.support_texts_,
         }
 
-    @classmethod
-    def _from_settings(cls, settings: State, terms: dict[str, Term]) -> Self:
-        kernel: Any = terms[TREE].kernel
-        features, heads, encoder = tuple(settings["features"]), bool(settings["heads"]), settings["encoder"]
-        lists, vectors = settings["classes"] and dict(settings["classes"]), unpack_vectors(settings["vectors"])
-        weights = {name: term.weight for name, term in terms.items()}
-        self = cls(
-            features, kernel=kernel, heads=heads, classes=lists, vectors=vectors, encoder=encoder, weights=weights,
-            parser=str(settings["parser"]),
-        )  # fmt: skip
-        self.parser_, self.kernel_ = str(settings["parser"]), kernel
-        self.featurizer_ = Featurizer(features, heads, bool(settings["is_english"]), lists, vectors, encoder)
-        if self.featurizer_.terms(kernel, weights, None).keys() != terms.keys():
+    def _unpack_settings(self, state: State) -> Settings:
+        is_parameter = state["vectors"] == _AS_THE_PARAMETER
+        return Settings(
+            features=tuple(state["features"]),
+            heads=bool(state["heads"]),
+            has_penn_tags=bool(state["has_penn_tags"]),
+            classes=None if state["classes"] is None else dict(state["classes"]),
+            vectors=self.vectors if is_parameter else unpack_vectors(state["vectors"]),
+            reads_parsed_words=bool(state["reads_parsed_words"]),
+        )
+
+    def _unpack_fitted(self, state: State) -> None:
+        super()._unpack_fitted(state)
+        self.settings_ = self._unpack_settings(state["settings"])
+        self.parser_ = str(state["parser"])
+        self._parser_fingerprint = state["parser_fingerprint"]
+        self.encoder_ = unpack_encoder(state["encoder"])
+        self.support_texts_ = [str(text) for text in state["support_texts"]]
+        if list(self.weights_) != kernel_names(self.settings_.features, self.encoder_ is not None):
             raise ValueError("the kernels do not fit the features")
-        return self
+        if len(self.support_texts_) != len(self.support_):
+            raise ValueError("the support examples do not fit their texts")
+        self._features = {name: KERNELS[name]() for name in self._used_parts()}
+        for name, feature in self._features.items():
+            feature.unpack(state["features"][name])
+
+    @classmethod
+    def _migrate(cls, state: State, overrides: Overrides) -> tuple[dict[str, Any], State]:
+        return migrate_questions(state)

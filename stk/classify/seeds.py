@@ -12,8 +12,9 @@ _AGREEMENT = 0.75
 def propose_seeds(analyses: Sequence[Analysis], labels: Sequence[str]) -> dict[str, list[str]]:
     """For each label, the common nouns that head its questions and few others."""
     votes = defaultdict[str, Counter[str]](Counter)
-    for (_, words, tags, _), label in zip(analyses, labels, strict=True):
-        words = [word.lower() for word in words]
+    for analysis, label in zip(analyses, labels, strict=True):
+        words = [word.lower() for word in analysis.words]
+        tags = analysis.tags
         cue, head, _, end = find_focus(words, tags)
         if head is None or tags[head] not in ("NN", "NNS") or not cue.startswith(("wh", "name")):
             continue

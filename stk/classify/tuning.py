@@ -7,11 +7,13 @@ import numpy as np
 from sklearn.base import clone
 from tqdm import tqdm
 
-from stk.classify.base import TREE, KernelClassifier, weighted_sum
-from stk.kernels.tree_kernels import SemanticTreeKernel
-from stk.learning.previous_labels import FOLDS
-from stk.utils.examples import count
+from stk.classify.base import KernelClassifier, held_out
+from stk.classify.problem import TREE, Problem
+from stk.learning.folds import FOLDS, Fold, in_training_order
+from stk.learning.svm import ExactSolver
+from stk.utils.errors import parameter
 from stk.utils.memory import fits
+from stk.utils.threads import worker_count
 
 _KERNEL_VALUES = {
     "lam": (0.2, 0.3, 0.4, 0.6),
@@ -22,55 +24,129 @@ _KERNEL_VALUES = {
 }
 _WEIGHT_FACTORS = (0.4, 2.5)
 _C_VALUES = (1.0, 3.0, 10.0, 30.0, 100.0)
+_SPARE_MATRICES = 3  # beside one for each kernel: a trial's tree kernel, the sum, and one weighted term of it
 
 
 class Tuned(NamedTuple):
-    classifier: Any  # not yet fitted
+    """What `tune` chose.
+
+    Attributes
+    ----------
+    classifier : estimator
+        A copy with the chosen parameters, not yet fitted.
+    parameters : dict
+        The chosen value of each parameter and weight that was tried.
+    accuracy : float
+        Of cross-validation. It is optimistic, since the same folds made the choice.
+    untuned_accuracy : float
+    """
+
+    classifier: Any
     parameters: dict[str, Any]
-    accuracy: float  # of cross-validation; optimistic, since the same folds made the choice
+    accuracy: float
     untuned_accuracy: float
+
+
+class _Trial(NamedTuple):
+    """A problem, with the unweighted matrix of each of its kernels."""
+
+    problem: Problem
+    matrices: dict[str, np.ndarray]
+
+    def value_of(self, name: str) -> Any:
+        if name == "C":
+            return self.problem.C
+        if name in self.problem.parts:
+            return self.problem.weights[name]
+        return getattr(self.problem.parts[TREE].kernel, name)
+
+    def changed(self, name: str, value: Any) -> "_Trial":
+        if name == "C":
+            return self._replace(problem=replace(self.problem, C=value))
+        if name in self.problem.parts:
+            return self._replace(problem=self.problem.with_weights({name: value}))
+        tree = self.problem.parts[TREE]
+        tree = tree._replace(kernel=clone(tree.kernel).set_params(**{name: value}))
+        matrix = tree.kernel.gram(tree.select(self.problem.examples))
+        return _Trial(replace(self.problem, parts=self.problem.parts | {TREE: tree}), self.matrices | {TREE: matrix})
+
+    def accuracy(self, folds: list[Fold], threads: int) -> float:
+        labels = self.problem.labels
+        gram = np.zeros((len(labels), len(labels)))
+        for name, matrix in self.matrices.items():
+            gram += self.problem.weights[name] * matrix
+        results = list(held_out(ExactSolver(labels, self.problem.C, threads, gram), folds))
+        values = in_training_order(results, [result.decisions.values for result in results])
+        if labels.is_multilabel:
+            return float(((values > 0) == labels.indicator).all(axis=1).mean())
+        return float((values.argmax(axis=1) == labels.codes).mean())
+
+
+def _grid(problem: Problem) -> dict[str, Any]:
+    """The values to try: of the tree kernel's parameters, of the other kernels' weights, and of C."""
+    grid: dict[str, Any] = {}
+    if problem.weights.get(TREE):
+        parameters = problem.parts[TREE].kernel.get_params()
+        grid = {name: values for name, values in _KERNEL_VALUES.items() if name in parameters}
+        if "classes" not in parameters.get("features", ()):
+            grid.pop("kappa", None)
+    used = [name for name, weight in problem.weights.items() if weight]
+    for name in used[1:]:  # to scale them all would only change C
+        grid[name] = [problem.weights[name] * factor for factor in _WEIGHT_FACTORS]
+    return grid | {"C": _C_VALUES}
 
 
 def tune(classifier: KernelClassifier, X: Any, y: Any, folds: int = FOLDS) -> Tuned:
     """Search the tree kernel's parameters, the weights of the other kernels, and C.
 
-    Texts are parsed once. Only the tree kernel's matrix is ever computed again.
+    The search starts from what `fit` would use or learn. Texts are parsed once, and only the tree kernel's matrix
+    is ever computed again. Examples that the classifier cannot tell apart share a fold.
+
+    Parameters
+    ----------
+    classifier : QuestionClassifier or TreeKernelSVC
+        It is not changed.
+    X : sequence or table of examples
+    y : sequence of labels, or of lists of labels
+    folds : int, default: 5
+
+    Returns
+    -------
+    Tuned
+
+    Examples
+    --------
+    >>> from stk import SubsetTreeKernel, TreeKernelSVC
+    >>> trees = [f"({tag} (W {tag}) (X {number}))" for tag in "AB" for number in range(3)]
+    >>> tune(TreeKernelSVC(SubsetTreeKernel()), trees, list("aaabbb"), folds=3).accuracy
+    1.0
     """
     model = clone(classifier)
-    inputs = model._as_inputs(X)
-    learner, terms = model._learner(inputs, y)[1], model._start_fit()
-    if model.landmarks not in ("auto", None) or not fits(8 * (len(terms) + 4) * count(inputs) ** 2):
-        raise ValueError("tuning needs several whole Gram matrices in memory; tune on a sample, without landmarks")
-    views, kernel = model._views(inputs, {}), terms[TREE].kernel
-    model._adapt(terms, views)
-    matrices = {name: term.kernel.gram(views[name]) for name, term in terms.items()}
+    model.seconds_ = {}
+    inputs, labels = model._checked_training_set(X, y, None)
+    matrix_size = 8 * len(labels) ** 2
+    too_large = f"tuning holds several whole Gram matrices; tune on a sample, without {parameter('landmarks')}"
+    if model.landmarks not in ("auto", None) or not fits(_SPARE_MATRICES * matrix_size):
+        raise ValueError(too_large)
+    problem = model._problem(inputs, labels)
+    used = {name: part for name, part in problem.parts.items() if part.weight}
+    if not fits((len(used) + _SPARE_MATRICES) * matrix_size):
+        raise ValueError(too_large)
 
-    own = kernel.get_params()
-    grid: dict[str, Any] = {name: values for name, values in _KERNEL_VALUES.items() if name in own}
-    if "classes" not in own.get("features", ()):
-        grid.pop("kappa", None)
-    kernel_names, others = list(grid), [name for name in terms if name != TREE]
-    grid |= {name: [terms[name].weight * factor for factor in _WEIGHT_FACTORS] for name in others} | {"C": _C_VALUES}
-    best = {name: own[name] for name in kernel_names} | {name: terms[name].weight for name in others} | {"C": learner.C}
+    splits = problem.folds(folds)
+    threads = worker_count(model.n_jobs)
+    best = _Trial(problem, {name: part.kernel.gram(part.select(problem.examples)) for name, part in used.items()})
+    untuned_accuracy = best.accuracy(splits, threads)
+    best_accuracy = untuned_accuracy
+    grid = _grid(problem)
+    changes = [(name, value) for name, values in grid.items() for value in values if value != best.value_of(name)]
+    for name, value in tqdm(changes, desc="tuning", disable=None, leave=False):
+        trial = best.changed(name, value)
+        accuracy = trial.accuracy(splits, threads)
+        if accuracy > best_accuracy:
+            best = trial
+            best_accuracy = accuracy
+        del trial  # and its matrix, before the next is computed
 
-    def accuracy(values: dict[str, Any], tree_matrix: np.ndarray) -> float:
-        weights = {TREE: terms[TREE].weight} | {name: values[name] for name in others}
-        gram = weighted_sum(weights, lambda name: (tree_matrix if name == TREE else matrices[name]).copy())
-        return float((replace(learner, C=values["C"]).cross_validate(gram, folds) == learner.codes).mean())
-
-    highest = untuned = accuracy(best, matrices[TREE])
-    trials = [(name, value) for name, values in grid.items() for value in values if value != best[name]]
-    for name, value in tqdm(trials, desc="tuning", disable=None, leave=False):
-        trial, tree_matrix = best | {name: value}, matrices[TREE]
-        if name in kernel_names:
-            tree_matrix = kernel.set_params(**{key: trial[key] for key in kernel_names}).gram(views[TREE])
-        if (score := accuracy(trial, tree_matrix)) > highest:
-            best, highest, matrices[TREE] = trial, score, tree_matrix
-
-    chosen = clone(classifier).set_params(C=best["C"])
-    chosen.kernel = (chosen.kernel or SemanticTreeKernel(n_jobs=chosen.n_jobs)).set_params(
-        **{n: best[n] for n in kernel_names}
-    )
-    if others:
-        chosen.weights = {TREE: terms[TREE].weight} | {name: best[name] for name in others}
-    return Tuned(chosen, best, highest, untuned)
+    chosen = clone(classifier).set_params(C=best.problem.C, **model._tuned_parameters(best.problem))
+    return Tuned(chosen, {name: best.value_of(name) for name in grid}, best_accuracy, untuned_accuracy)

@@ -1,5 +1,6 @@
 """A linear machine on Nystroem features, for training sets whose Gram matrix would not fit in memory."""
 
+import math
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -10,120 +11,147 @@ from threadpoolctl import threadpool_limits
 
 from stk.kernels.base import Kernel
 from stk.kernels.nystroem import TreeNystroem, distinct_first
-from stk.learning.machine import Learner, Machine
-from stk.learning.previous_labels import NEVER
-from stk.utils.examples import count, take
+from stk.learning.linear import LinearModel
+from stk.learning.machine import KernelMachine, Solution
+from stk.learning.svm import Solver
+from stk.utils.examples import spans, take
 from stk.utils.memory import scratch_array
 from stk.utils.threads import run_all
 
-_PILOT = 10  # examples a landmark, for the machine that shows which examples are hard
+_PILOT_EXAMPLES_A_LANDMARK = 10  # the pilot is a smaller machine, which shows which examples are hard
+_PILOT_LANDMARK_SHARE = 0.25
 _SQUARED_COST = 0.2  # times C: squaring makes large errors dearer
 _ACTIVE_SHARE = 0.1  # about this many examples lie inside a margin
+_CURVATURE_EXAMPLES_A_LANDMARK = 4
 _ITERATIONS = 120
 _ROWS_AT_ONCE = 512  # so that their kernel values are still in the cache when the gradient needs them
+_PARTIAL_SUMS = 16  # whatever the number of threads, so that rounding does not depend on it
+
+
+class _SquaredHinge:
+    """The squared hinge loss on the features ``values @ projection``, which are never formed.
+
+    liblinear would copy them at 16 bytes a value. A point has a row for each preconditioned feature and a last row
+    for the intercepts, and a column for each class.
+    """
+
+    def __init__(
+        self, values: np.ndarray, projection: np.ndarray, signs: np.ndarray, costs: np.ndarray, threads: int
+    ) -> None:
+        self._values = values
+        self._signs = signs
+        self._costs = costs.astype(np.float32)[:, None]
+        self._threads = threads
+        self._mean = values.mean(axis=0, dtype=np.float64).astype(np.float32)
+        curvature = 2 * _ACTIVE_SHARE * costs.sum()
+        axes = self._preconditioner(projection, curvature)
+        self._to_landmarks = projection @ axes
+        self._penalty = axes.T @ axes
+        self._intercept_step = curvature**-0.5
+
+    def _preconditioner(self, projection: np.ndarray, curvature: float) -> np.ndarray:
+        """A change of the features' axes under which the loss curves about equally in all directions."""
+        n_examples, n_landmarks = self._values.shape
+        stride = math.ceil(n_examples / (_CURVATURE_EXAMPLES_A_LANDMARK * n_landmarks))
+        sample = (self._values[::stride] - self._mean) @ projection.astype(np.float32)
+        hessian = (sample.T @ sample).astype(np.float64) * (curvature / len(sample))
+        hessian[np.diag_indices_from(hessian)] += 1 + 1e-6 * hessian.max()
+        return linalg.solve_triangular(linalg.cholesky(hessian), np.eye(len(hessian)))
+
+    def _model(self, point: np.ndarray) -> LinearModel:
+        coefficients = self._to_landmarks @ point[:-1]
+        return LinearModel(coefficients, self._intercept_step * point[-1] - self._mean @ coefficients)
+
+    def _partial_sums(self, blocks: np.ndarray, model: LinearModel, _cancelled: object) -> np.ndarray:
+        """A row for the gradient of each landmark's coefficients, one for the intercepts', and one for the loss."""
+        sums = np.zeros((len(model.coefficients) + 2, len(model.intercepts)))
+        for rows in blocks:
+            values = self._values[rows]
+            errors = (1 - self._signs[rows] * (values @ model.coefficients + model.intercepts)).clip(min=0)
+            slopes = -2 * self._costs[rows] * self._signs[rows] * errors
+            sums[:-2] += (slopes.T @ values).T
+            sums[-2] += slopes.sum(axis=0)
+            sums[-1] += (self._costs[rows] * errors**2).sum(axis=0)
+        return sums
+
+    def _loss_and_gradient(self, flat_point: np.ndarray) -> tuple[float, np.ndarray]:
+        point = flat_point.reshape(-1, self._signs.shape[1])
+        model = self._model(point)
+        single = LinearModel(model.coefficients.astype(np.float32), model.intercepts.astype(np.float32))
+        parts = np.array_split(np.array(spans(len(self._values), _ROWS_AT_ONCE)), _PARTIAL_SUMS)
+        jobs = [partial(self._partial_sums, blocks, single) for blocks in parts]
+        sums = np.sum(run_all(jobs, self._threads), axis=0)
+
+        intercept_slopes = sums[-2]
+        landmark_slopes = sums[:-2] - np.outer(self._mean, intercept_slopes)
+        penalty_slopes = self._penalty @ point[:-1]
+        loss = sums[-1].sum() + (penalty_slopes * point[:-1]).sum() / 2
+        feature_slopes = penalty_slopes + self._to_landmarks.T @ landmark_slopes
+        return loss, np.vstack([feature_slopes, self._intercept_step * intercept_slopes]).ravel()
+
+    def minimize(self) -> LinearModel:
+        """The best model, on kernel values with the landmarks."""
+        start = np.zeros((self._to_landmarks.shape[1] + 1) * self._signs.shape[1])
+        options = {"maxiter": _ITERATIONS, "ftol": 1e-5}
+        with threadpool_limits(1):
+            found = optimize.minimize(self._loss_and_gradient, start, jac=True, method="L-BFGS-B", options=options)
+        return self._model(found.x.reshape(-1, self._signs.shape[1]))
 
 
 @dataclass(frozen=True)
-class Examples:
-    """What stands for the Gram matrix."""
+class LandmarkSolver(Solver):
+    """Its solutions have the landmarks as their support examples, so they predict and explain as exact ones do.
+
+    Attributes
+    ----------
+    kernel : Kernel
+    examples : sequence or table
+        The whole training set.
+    n_landmarks : int
+    """
 
     kernel: Kernel
     examples: Any
+    n_landmarks: int
 
-    def __len__(self) -> int:
-        return count(self.examples)
+    def decide(self, rows: np.ndarray, solution: Solution) -> np.ndarray:
+        """The decision values of some of the training set's examples."""
+        return KernelMachine.of(self.kernel, self.examples, solution).decide(take(self.examples, rows))
 
-    def values(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        out = scratch_array((len(rows), len(columns)), np.float32)
-        return self.kernel.gram(take(self.examples, rows), take(self.examples, columns), out=out)
+    def _solve(self, rows: np.ndarray) -> Solution:
+        solution, _ = self._solve_with(rows, self._choose_landmarks(rows))
+        return solution
 
+    def _signs(self, rows: np.ndarray) -> np.ndarray:
+        return np.where(self.labels.as_indicator()[rows], np.float32(1), np.float32(-1))
 
-def _preconditioner(values: np.ndarray, mean: np.ndarray, projection: np.ndarray, cost: float) -> np.ndarray:
-    """A change of the features' axes under which the loss curves about equally in all directions."""
-    sample = (values[:: -(-len(values) // (4 * values.shape[1]))] - mean) @ projection.astype(np.float32)
-    curvature = (sample.T @ sample).astype(np.float64) * (2 * cost * _ACTIVE_SHARE / len(sample))
-    curvature[np.diag_indices_from(curvature)] += 1 + 1e-6 * curvature.max()
-    return linalg.solve_triangular(linalg.cholesky(curvature), np.eye(len(curvature)))
+    def _solve_with(self, rows: np.ndarray, landmarks: np.ndarray) -> tuple[Solution, np.ndarray]:
+        """The solution, and the rows' kernel values with its support examples."""
+        nystroem = TreeNystroem(self.kernel, len(landmarks), dtype=np.float64).fit(take(self.examples, landmarks))
+        support = landmarks[nystroem.component_indices_]
+        values = scratch_array((len(rows), len(support)), np.float32)
+        self.kernel.gram(take(self.examples, rows), take(self.examples, support), out=values)
 
+        signs = self._signs(rows)
+        present = np.flatnonzero((signs > 0).any(axis=0))
+        costs = _SQUARED_COST * self.C * self.labels.weights[rows]
+        found = _SquaredHinge(values, nystroem.projection_, signs[:, present], costs, self.threads).minimize()
+        linear = LinearModel.untrained(len(support), len(self.labels.classes))
+        linear.coefficients[:, present] = found.coefficients
+        linear.intercepts[present] = found.intercepts
+        if len(present) == 2:  # rounding aside, they are opposite already
+            self._mirror_two_classes(linear)
+        return Solution(support, linear), values
 
-def _solve(
-    values: np.ndarray, projection: np.ndarray, signs: np.ndarray, costs: np.ndarray, threads: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """Minimise the squared hinge loss on the features `values @ projection`, which are never formed.
-
-    liblinear would copy them at 16 bytes a value. Returns the landmarks' coefficients, and the intercepts.
-    """
-    mean = values.mean(axis=0, dtype=np.float64).astype(np.float32)
-    axes = _preconditioner(values, mean, projection, costs.sum())
-    to_landmarks, step = projection @ axes, (2 * _ACTIVE_SHARE * costs.sum()) ** -0.5
-    penalty, costs = axes.T @ axes, costs.astype(np.float32)[:, None]
-
-    def machine(point: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        coefficients = to_landmarks @ point[:-1]
-        return coefficients, step * point[-1] - mean @ coefficients
-
-    def part(starts: np.ndarray, coefficients: np.ndarray, intercepts: np.ndarray, _: object) -> np.ndarray:
-        sums = np.zeros((len(coefficients) + 2, len(intercepts)))  # the gradient, the intercepts', and the loss
-        for rows in (slice(start, start + _ROWS_AT_ONCE) for start in starts):
-            errors = (1 - signs[rows] * (values[rows] @ coefficients + intercepts)).clip(min=0)
-            slopes = -2 * costs[rows] * signs[rows] * errors
-            sums[:-2] += (slopes.T @ values[rows]).T
-            sums[-2:] += slopes.sum(axis=0), (costs[rows] * errors**2).sum(axis=0)
-        return sums
-
-    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
-        point = flat.reshape(-1, signs.shape[1])
-        single = [array.astype(np.float32) for array in machine(point)]
-        shares = np.array_split(np.arange(0, len(values), _ROWS_AT_ONCE), 16)  # whatever the threads, the same sums
-        sums = np.sum(run_all([partial(part, starts, *single) for starts in shares], threads), axis=0)
-        pulled = penalty @ point[:-1]
-        gradient = pulled + to_landmarks.T @ (sums[:-2] - np.outer(mean, sums[-2]))
-        return sums[-1].sum() + (pulled * point[:-1]).sum() / 2, np.vstack([gradient, step * sums[-2]]).ravel()
-
-    start = np.zeros((projection.shape[1] + 1) * signs.shape[1])
-    with threadpool_limits(1):
-        found = optimize.minimize(
-            loss, start, jac=True, method="L-BFGS-B", options={"maxiter": _ITERATIONS, "ftol": 1e-5}
-        )
-    return machine(found.x.reshape(-1, signs.shape[1]))
-
-
-@dataclass(frozen=True)
-class LandmarkLearner(Learner):
-    """Its machines have the landmarks as their support examples, so they predict and explain as exact ones do."""
-
-    landmarks: int
-
-    def _fit_on(self, gram: Examples, rows: np.ndarray, landmarks: np.ndarray) -> tuple[Machine, np.ndarray]:
-        nystroem = TreeNystroem(gram.kernel, len(landmarks), dtype=np.float64).fit(take(gram.examples, landmarks))
-        support, classes = landmarks[nystroem.component_indices_], int(self.codes.max()) + 1
-        values, present = gram.values(rows, support), np.unique(self.codes[rows])
-        machine = Machine(support, np.zeros((len(support), classes)), np.full(classes, NEVER))
-        signs = np.where(self.codes[rows, None] == present, 1, -1).astype(np.float32)
-        costs = _SQUARED_COST * self.C * self.weights[rows]
-        machine.coefficients[:, present], machine.intercepts[present] = _solve(
-            values, nystroem.projection_, signs, costs, self.threads
-        )
-        if len(present) == 2:  # rounding aside, they are so already
-            machine.coefficients[:, present[0]] = -machine.coefficients[:, present[1]]
-            machine.intercepts[present[0]] = -machine.intercepts[present[1]]
-        return machine, values
-
-    def _choose_landmarks(self, gram: Examples, chosen: np.ndarray) -> np.ndarray:
+    def _choose_landmarks(self, rows: np.ndarray) -> np.ndarray:
         """An exact machine rests on its hard examples, so those that a smaller machine finds hard are preferred."""
-        if len(chosen) <= self.landmarks:
-            return chosen
-        rng = np.random.default_rng(0)
-        rows = rng.permutation(chosen)[: _PILOT * self.landmarks]
-        pilot, values = self._fit_on(gram, rows, distinct_first(gram.examples, rows, -(-self.landmarks // 4)))
-        signs = np.where(self.codes[rows, None] == np.arange(len(pilot.intercepts)), 1, -1)
-        hardness = 1e-3 + ((1 - signs * pilot.decide(values)).clip(0, 1) ** 2).sum(axis=1)
-        order = np.argsort(rng.exponential(size=len(rows)) / hardness)
-        return distinct_first(gram.examples, rows[order], self.landmarks)
-
-    def fit(self, gram: Any, chosen: np.ndarray | None = None) -> Machine:
-        chosen = self._with_weight(len(gram), chosen)
-        return self._fit_on(gram, chosen, self._choose_landmarks(gram, chosen))[0]
-
-    def _values(self, gram: Any, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        return gram.values(rows, columns)
+        if len(rows) <= self.n_landmarks:
+            return rows
+        random = np.random.default_rng(0)
+        sample = random.permutation(rows)[: _PILOT_EXAMPLES_A_LANDMARK * self.n_landmarks]
+        pilot_landmarks = distinct_first(self.examples, sample, math.ceil(_PILOT_LANDMARK_SHARE * self.n_landmarks))
+        pilot, values = self._solve_with(sample, pilot_landmarks)
+        errors = (1 - self._signs(sample) * pilot.linear.decide(values)).clip(0, 1)
+        hardness = 1e-3 + (errors**2).sum(axis=1)
+        order = np.argsort(random.exponential(size=len(sample)) / hardness)  # a draw in proportion to hardness
+        return distinct_first(self.examples, sample[order], self.n_landmarks)

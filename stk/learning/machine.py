@@ -1,104 +1,95 @@
-"""Support vector machines on a finished Gram matrix, each class against the rest."""
+"""A linear model on kernel values with support examples. It knows nothing of what its outputs mean."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from functools import partial
+from typing import Any, NamedTuple, Self
 
 import numpy as np
-import sklearn
-from sklearn.svm import SVC
 
 from stk.io.archive import State, checked_array
-from stk.learning.previous_labels import FOLDS, NEVER, deal_folds, fit_sharpness
-from stk.utils.threads import run_all
+from stk.kernels.base import Kernel
+from stk.kernels.packing import pack_examples, pack_kernel, unpack_examples, unpack_kernel
+from stk.learning.linear import LinearModel
+from stk.matrices.blocks import KeptExamples
+from stk.utils.cluster import Shared, map_tasks
+from stk.utils.examples import count, part_of, spans, take
 
-_LARGEST_VALUE = 1e30
+_VALUES_AT_ONCE = 1 << 23  # of the kernel, while predicting
 
 
-@dataclass
-class Machine:
-    """A class's decision value is its intercept plus a weighted sum of kernel values with the support examples."""
+class Solution(NamedTuple):
+    """What a solver finds: the positions of the support examples, and a linear model on kernel values with them."""
 
-    support: np.ndarray  # positions in the training set
-    coefficients: np.ndarray  # (support, classes)
-    intercepts: np.ndarray
+    support: np.ndarray
+    linear: LinearModel
 
-    def decide(self, kernel_values: np.ndarray) -> np.ndarray:
-        # Single-precision values can be gigabytes, which mixed types would copy.
-        return kernel_values @ self.coefficients.astype(kernel_values.dtype, copy=False) + self.intercepts
 
-    def pack(self) -> State:
-        return dict(vars(self))
+def _decide_block(examples: Any, kept: KeptExamples, linear: LinearModel) -> np.ndarray:
+    return linear.decide(kept.gram(examples))
+
+
+class KernelMachine:
+    """Each output is an intercept plus a weighted sum of kernel values with the support examples.
+
+    Parameters
+    ----------
+    kept : KeptExamples
+        The kernel, and the support examples as its `checked` gives them.
+    solution : Solution
+
+    Attributes
+    ----------
+    kept : KeptExamples
+    support : ndarray of shape (n_support,)
+        The positions of the support examples in the training set.
+    linear : LinearModel
+    """
+
+    def __init__(self, kept: KeptExamples, solution: Solution) -> None:
+        self.kept = kept
+        self.support = solution.support
+        self.linear = solution.linear
 
     @classmethod
-    def unpack(cls, state: State, examples: int, classes: int) -> "Machine":
-        return cls(
-            checked_array(state["support"], "i", (examples,), "support positions"),
-            checked_array(state["coefficients"], "f", (examples, classes), "coefficients"),
-            checked_array(state["intercepts"], "f", (classes,), "intercepts"),
-        )
+    def of(cls, kernel: Kernel, training_examples: Any, solution: Solution) -> Self:
+        """The machine that keeps a copy of those training examples on which the solution rests."""
+        return cls(KeptExamples(kernel, take(training_examples, solution.support)), solution)
 
+    @property
+    def kernel(self) -> Kernel:
+        """The kernel, with its weights if it is a sum."""
+        return self.kept.kernel
 
-HeldOut = tuple[np.ndarray, Machine, np.ndarray]
+    @property
+    def coefficients(self) -> np.ndarray:
+        """The dual coefficients, with a row for each support example and a column for each output."""
+        return self.linear.coefficients
 
+    @property
+    def intercepts(self) -> np.ndarray:
+        """The intercept of each output."""
+        return self.linear.intercepts
 
-@dataclass(frozen=True)
-class Learner:
-    """`codes` number the classes from 0. `weights` scale C for each example."""
+    def decide(self, examples: Any) -> np.ndarray:
+        """A row of outputs for each example. The work is done in blocks, on the cluster if there is one."""
+        height = _VALUES_AT_ONCE // (len(self.support) + 1) + 1
+        shared = (Shared(self.kept), Shared(self.linear))
+        calls = ((part_of(examples, rows), *shared) for rows in spans(count(examples), height))
+        return np.vstack([np.empty((0, len(self.intercepts))), *map_tasks(_decide_block, calls)])
 
-    codes: np.ndarray
-    weights: np.ndarray
-    C: float
-    threads: int
+    def pack(self) -> State:
+        """The machine as the values of a model file."""
+        return {
+            "kernel": pack_kernel(self.kernel),
+            "examples": pack_examples(self.kept.examples),
+            "support": self.support,
+            **self.linear.pack(),
+        }
 
-    def _with_weight(self, examples: int, chosen: np.ndarray | None) -> np.ndarray:
-        chosen = np.arange(examples) if chosen is None else chosen
-        return chosen[self.weights[chosen] > 0]  # libsvm would drop the others and renumber the rest
-
-    def _values(self, gram: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        return gram[np.ix_(rows, columns)]
-
-    def fit(self, gram: np.ndarray, chosen: np.ndarray | None = None) -> Machine:
-        """Train on the `chosen` examples, or all. A class that they lack is never predicted."""
-        if gram.diagonal().max() > _LARGEST_VALUE:
-            raise ValueError(
-                f"the kernel of example {gram.diagonal().argmax()} with itself is too large for the SVM solver's "
-                "single precision; use normalize=True, or lower lam"
-            )
-        classes, chosen = int(self.codes.max()) + 1, self._with_weight(len(gram), chosen)
-        if len(chosen) < len(gram):
-            gram = gram[np.ix_(chosen, chosen)]
-        coefficients, intercepts = np.zeros((len(chosen), classes)), np.zeros(classes)
-
-        def fit_one(code: int, _: object) -> None:
-            is_member = self.codes[chosen] == code
-            if is_member.all() or not is_member.any():
-                intercepts[code] = 1 if is_member.any() else NEVER
-                return
-            with sklearn.config_context(assume_finite=True):  # our kernels are, and the check reads the whole matrix
-                svc = SVC(kernel="precomputed", C=self.C, shrinking=False, random_state=0)
-                svc.fit(gram, is_member, self.weights[chosen])
-            coefficients[svc.support_, code], intercepts[code] = svc.dual_coef_[0], svc.intercept_[0]
-
-        run_all([partial(fit_one, code) for code in (range(classes) if classes > 2 else [1])], self.threads)
-        if classes == 2:
-            coefficients[:, 0], intercepts[0] = -coefficients[:, 1], -intercepts[1]
-        is_used = coefficients.any(axis=1)
-        return Machine(chosen[is_used], coefficients[is_used], intercepts)
-
-    def held_out(self, gram: np.ndarray, count: int = FOLDS) -> Iterator[HeldOut]:
-        """For each fold: its examples, the machine trained without them, and its decision values for them."""
-        for fold in range(min(count, len(gram))):
-            is_tested = deal_folds(self.codes, count) == fold
-            tested, machine = is_tested.nonzero()[0], self.fit(gram, (~is_tested).nonzero()[0])
-            yield tested, machine, machine.decide(self._values(gram, tested, machine.support))
-
-    def cross_validate(self, gram: np.ndarray, count: int = FOLDS) -> np.ndarray:
-        """The class predicted for each example by the machine that did not see it."""
-        predicted = np.empty_like(self.codes)
-        for tested, _, decisions in self.held_out(gram, count):
-            predicted[tested] = decisions.argmax(axis=1)
-        return predicted
-
-    def sharpness(self, held_out: Iterable[HeldOut]) -> float:
-        return fit_sharpness(self.codes, self.weights, ((tested, decisions) for tested, _, decisions in held_out))
+    @classmethod
+    def unpack(cls, state: State, n_outputs: int, n_jobs: int | None) -> Self:
+        """The machine that `pack` described, with its index built."""
+        kernel = unpack_kernel(state["kernel"], n_jobs)
+        examples = unpack_examples(state["examples"])
+        support = checked_array(state["support"], "i", (count(examples),), "support positions")
+        kept = KeptExamples(kernel, examples)
+        kept.gram(part_of(examples, slice(1)))  # so that a wrong parameter is reported as damage to the file
+        return cls(kept, Solution(support, LinearModel.unpack(state, len(support), n_outputs)))

@@ -14,7 +14,6 @@ import stk
 from stk.classify.heads import find_focus
 from stk.classify.seeds import propose_seeds
 from stk.classify.tuning import tune
-from stk.learning.evaluation import Scores, wilson_interval
 
 
 @pytest.mark.parametrize("binary", [False, True])
@@ -111,7 +110,6 @@ def test_the_papers_features_are_one_tree_kernel(questions):
         ({"weights": {"ngram": 1}}, ["Who?", "Why?"], "AB", "did you mean 'ngrams'"),
         ({"C": -1}, ["Who?", "Why?"], "AB", "C must be"),
         ({"features": "ne", "classes": {"a": ["b"]}}, ["Who?", "Why?"], "AB", "add 'classes'"),
-        ({"parser": "stanza:de", "features": "wordnet"}, ["Wer?", "Wo?"], "AB", "knows English"),
     ],
 )
 def test_bad_input_names_its_cause(settings, texts, labels, message):
@@ -127,7 +125,8 @@ def test_contributions_sum_to_the_decision_value(classifier, questions):
             assert why.decision == pytest.approx(decision, abs=1e-9)
     why = classifier.explain("Which cartographer mapped the Nile?")
     assert why.label == "HUM" and "cartographer" in why.fragments[0].text
-    assert why.neighbours[0].text in questions[0] and set(why.kernels) == {"ngrams", "head", "vectors"}
+    assert why.neighbours[0].text in questions[0]
+    assert {"tree", *why.kernels} == {name for name, weight in classifier.weights_.items() if weight}
 
 
 @pytest.mark.parametrize("kernel", DEFAULT_KERNELS, ids=repr)
@@ -169,13 +168,6 @@ def test_head_nouns(tagged, cue, head):
 def test_seeds_come_from_head_nouns():
     texts = ["Which river is longest?", "What is a quasar?", "Which poet wrote it?"]
     assert propose_seeds(stk.Parser().analyse(texts), ["LOC", "DESC", "HUM"]) == {"HUM": ["poet"], "LOC": ["river"]}
-
-
-def test_scores():
-    scores = Scores.of(["a", "a", "b", "new"], ["a", "b", "b", "b"], ["a", "b"])
-    assert (scores.accuracy, scores.unseen) == (0.5, {"new": 1})
-    assert scores.by_class["b"] == pytest.approx((1 / 3, 1, 0.5, 1))
-    assert wilson_interval(470, 500) == pytest.approx((0.9156, 0.9577), abs=1e-4)
 
 
 def test_an_encoder_is_one_more_kernel(tiny_encoder, questions, tmp_path):

@@ -154,7 +154,7 @@ def test_a_classifier_approximates_when_it_must_and_says_so(
     reads_text, parsed, questions, small_memory, monkeypatch, tmp_path
 ):
     monkeypatch.setattr(blocks, "BLOCK_SIZE", 256)
-    monkeypatch.setattr("stk.classify.base.LANDMARKS", 300)
+    monkeypatch.setattr("stk.classify.problem.LANDMARKS", 300)
     X, y = questions if reads_text else parsed
     model = stk.QuestionClassifier() if reads_text else stk.TreeKernelSVC(calibrate=True)
     with pytest.warns(UserWarning, match="600 examples .* Nystroem .* 300 landmarks"):
