@@ -11,18 +11,19 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.model_selection import PredefinedSplit, cross_val_predict
+from sklearn.model_selection import cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC, LinearSVC
 
 import stk
 from stk.classify.datasets import Dataset, read_dataset
 from stk.classify.seeds import propose_seeds
-from stk.learning.evaluation import wilson_interval
-from stk.learning.machine import deal_folds
+from stk.learning.folds import group_numbers, make_folds
+from stk.learning.scores import wilson_interval
 from stk.lexicon.growing import grow_classes
 from stk.lexicon.vectors import english_vectors
-from stk.text.encoders import encode
+from stk.text.encoder import Encoder
+from stk.text.words import split_words
 
 from .measuring import header, row
 
@@ -36,9 +37,10 @@ def _percent(predicted: Any, data: Dataset, interval: bool = False) -> str:
     return f"{100 * right / total:.1f}" + (f" ({100 * low:.1f} to {100 * high:.1f})" if interval else "")
 
 
-def _folds(data: Dataset) -> PredefinedSplit:
-    """The folds that stk's own cross-validation uses."""
-    return PredefinedSplit(deal_folds(np.unique(data.labels, return_inverse=True)[1]))
+def _folds(data: Dataset) -> Any:
+    """Folds in which equal questions stay together, as in stk's own cross-validation."""
+    groups = group_numbers(tuple(split_words(text.lower())) for text in data.inputs)
+    return make_folds(groups, np.unique(data.labels, return_inverse=True)[1])
 
 
 def _scores(model: Any, train: Dataset, test: Dataset) -> list[str]:
@@ -72,10 +74,11 @@ def systems(train: Dataset, test: Dataset, args: argparse.Namespace) -> None:
         "stk, the paper's features": stk.QuestionClassifier(PAPER),
         "stk, defaults": stk.QuestionClassifier(),
     }
-    if args.encoder:
+    encoder: Any = Encoder.open(args.encoder)
+    if encoder:
         models["The encoder alone, RBF SVM"] = SVC(C=10)
         models["stk, with the encoder"] = stk.QuestionClassifier(encoder=args.encoder)
-        vectors, encoding = _timed(partial(encode, args.encoder, train.inputs))
+        vectors, encoding = _timed(partial(encoder.encode, train.inputs))
 
     header(
         "System", "Classes", "Cross-validation", "TREC-10 (95% interval)", "Careless", "Training", "Questions a second"
@@ -83,7 +86,7 @@ def systems(train: Dataset, test: Dataset, args: argparse.Namespace) -> None:
     for (name, unfitted), level in product(models.items(), ("coarse", "fine")):
         data, scored, model = train.at_level(level), test.at_level(level), clone(unfitted)
         is_encoder = isinstance(model, SVC)
-        read = partial(encode, args.encoder) if is_encoder else list
+        read = encoder.encode if is_encoder else list
         if isinstance(model, stk.QuestionClassifier):
             held_out = model.fit_cross_validated(data.inputs, data.labels).predicted
             training = sum(seconds for stage, seconds in model.seconds_.items() if stage != "cross-validation")
@@ -116,7 +119,7 @@ def word_lists(train: Dataset, test: Dataset, args: argparse.Namespace) -> None:
     header("Word lists", "Cross-validation", "TREC-10 (95% interval)")
     for name, vectors in (("WordNet", None), ("vectors", english_vectors())):
         held_out = np.empty_like(coarse)
-        for chosen, tested in _folds(train.coarse()).split():
+        for chosen, tested in _folds(train.coarse()):
             held_out[tested] = fitted(chosen, vectors).predict(texts[tested])
         predicted = fitted(np.arange(len(texts)), vectors).predict(test.inputs)
         row(f"Proposed, grown by {name}", _percent(held_out, train.coarse()), _percent(predicted, test.coarse(), True))
