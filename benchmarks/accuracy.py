@@ -19,7 +19,7 @@ import stk
 from stk.classify.datasets import Dataset, read_dataset
 from stk.classify.seeds import propose_seeds
 from stk.learning.folds import group_numbers, make_folds
-from stk.learning.scores import wilson_interval
+from stk.learning.scores import SingleLabelScores
 from stk.lexicon.growing import grow_classes
 from stk.lexicon.vectors import english_vectors
 from stk.text.encoder import Encoder
@@ -32,9 +32,12 @@ PAPER_SCORES = [90.0, 90.6, 90.4, 90.8, 93.2, 93.2, 93.6, 94.0]
 
 
 def _percent(predicted: Any, data: Dataset, interval: bool = False) -> str:
-    right, total = int((np.asarray(predicted) == data.labels).sum()), len(data.labels)
-    low, high = wilson_interval(right, total)
-    return f"{100 * right / total:.1f}" + (f" ({100 * low:.1f} to {100 * high:.1f})" if interval else "")
+    scores = SingleLabelScores(data.labels, list(predicted), data.labels)
+    accuracy = f"{100 * scores.accuracy:.1f}"
+    if not interval:
+        return accuracy
+    low, high = scores.interval
+    return f"{accuracy} ({100 * low:.1f} to {100 * high:.1f})"
 
 
 def _folds(data: Dataset) -> Any:
