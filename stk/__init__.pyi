@@ -1,5 +1,7 @@
 # The public names. Each is imported from its module on first use.
 from stk.classify.questions import QuestionClassifier as QuestionClassifier
+from stk.classify.regression import TreeKernelSVR as TreeKernelSVR
+from stk.classify.reranking import TreeKernelRanker as TreeKernelRanker
 from stk.classify.svc import TreeKernelSVC as TreeKernelSVC
 from stk.cqa.questions import Pair as Pair
 from stk.cqa.questions import Question as Question

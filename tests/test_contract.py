@@ -35,6 +35,7 @@ def cases(questions, parsed, pairs, forum, classifier):
     posts, topics = forum[:N], [question.category for question in forum[:N]]
     some_pairs, relevant = pairs[0][:N], pairs[1][:N]
     kernel = stk.SemanticTreeKernel(0.3, features=["classes"], classes={"place": ["city", "river"]}, n_jobs=1)
+    sizes = [tree.n_nodes for tree in trees]
     ranker = stk.QuestionRanker().fit(some_pairs, relevant)
     return {
         "Parser": Case(stk.Parser(cache=False, n_jobs=1), texts, labels, {"progress": [True, False]}),
@@ -47,6 +48,10 @@ def cases(questions, parsed, pairs, forum, classifier):
             {"kernel__k1__lam": [0.2, 0.5]},
         ),
         "TreeKernelSVC landmarks": Case(stk.TreeKernelSVC(landmarks=20, n_jobs=1), trees, labels, {"C": [1, 10]}),
+        "TreeKernelSVR": Case(stk.TreeKernelSVR(kernel, epsilon=0.2), trees, sizes, {"C": [1, 10]}),
+        "TreeKernelRanker": Case(
+            stk.TreeKernelRanker(C=2), trees, sizes, {"C": [1, 10]}, {"groups": np.arange(N) // 5}
+        ),
         "QuestionClassifier": Case(stk.QuestionClassifier(), texts, labels, {"C": [1, 10]}),
         "QuestionClassifier paper": Case(
             stk.QuestionClassifier("classes,wordnet,ne", parser=stk.Parser(cache=False), class_weight="balanced"),
@@ -72,6 +77,8 @@ NAMES = [
     "TreeNystroem",
     "TreeKernelSVC",
     "TreeKernelSVC landmarks",
+    "TreeKernelSVR",
+    "TreeKernelRanker",
     "QuestionClassifier",
     "QuestionClassifier paper",
     "TopicClassifier",
