@@ -138,7 +138,5 @@ class KernelScorer(Predictor):
 
     def describe(self) -> dict[str, Any]:
         """The fitted model's settings, for reports."""
-        numbers = {
-            name: value for name, value in self.get_params(deep=False).items() if name not in ("kernel", "n_jobs")
-        }
+        numbers = {name: getattr(self, name) for name in self._constraints if name != "kernel"}
         return {"task": self._task, "kernel": type(self.machine_.kernel).__name__, "parameters": numbers}

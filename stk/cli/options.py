@@ -35,14 +35,15 @@ def given(args: Namespace, *names: str) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}
 
 
-def _named_parts(text: str) -> dict[str, str]:
-    columns = {}
+def named_values(text: str) -> dict[str, str]:
+    """An option's value of the form NAME=VALUE,NAME=VALUE."""
+    values = {}
     for item in re.split(r",(?=\s*\w+\s*=)", text):
-        part, _, name = item.partition("=")
-        if not (part.strip() and name.strip()):
-            raise ArgumentTypeError(f"expected PART=NAME, as in title=Subject,description=Text, not {text!r}")
-        columns[part.strip().lower()] = name.strip()
-    return columns
+        name, _, value = item.partition("=")
+        if not (name.strip() and value.strip()):
+            raise ArgumentTypeError(f"expected NAME=VALUE, or several with commas between them, not {text!r}")
+        values[name.strip().lower()] = value.strip()
+    return values
 
 
 def add_reading(command: ArgumentParser) -> None:
@@ -52,7 +53,7 @@ def add_reading(command: ArgumentParser) -> None:
     group.add_argument("--column", metavar="NAME", help="the column of texts or trees, or one tree of a KeLP line")
     group.add_argument("--label-column", metavar="NAME", help="the column of labels")
     group.add_argument("--label-separator", metavar="TEXT", help="what stands between the labels of one cell")
-    group.add_argument("--columns", type=_named_parts, metavar="PART=NAME,...", help="others, as in title=Subject")
+    group.add_argument("--columns", type=named_values, metavar="PART=NAME,...", help="others, as in title=Subject")
     group.add_argument("--encoding", metavar="NAME", help="if not UTF-8, UTF-16, Windows-1252 or GB18030")
 
 

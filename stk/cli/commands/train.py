@@ -1,14 +1,19 @@
-"""stk train: a kernel classifier of texts or trees."""
+"""stk train: a kernel machine on texts or trees."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from typing import Any
 
 import stk
 from stk.classify.datasets import default_data
 from stk.cli import options
 from stk.cli.training import Training, add_training
+from stk.formats.dataset import Dataset
 from stk.formats.readers import TEXTS, read_texts_or_trees
 from stk.utils.timing import timed
+
+_CLASSIFIER_OPTIONS = ("C", "learn_weights", "landmarks", "n_jobs")
+_CLASSES_ONLY = ("learn_weights", "landmarks", "tune", "labels")
+_TEXT_OPTIONS = ("encoder", "heads", "parser", "weights")
 
 
 def add_arguments(command: ArgumentParser) -> None:
@@ -25,7 +30,22 @@ def add_arguments(command: ArgumentParser) -> None:
     command.add_argument(
         "--landmarks", type=options.positive, metavar="N", help="approximate the kernel (default: if memory is short)"
     )
+    command.add_argument(
+        "--learn-weights", action=BooleanOptionalAction, help="learn the kernels' weights and C (default: for text)"
+    )
+    command.add_argument("--weights", type=_named_weights, metavar="NAME=X,...", help="fix these, as in tree=1")
+    group = command.add_argument_group("files of trees with numbers as targets")
+    group.add_argument("--regression", action="store_true", help="fit the targets as real values, not as classes")
+    group.add_argument("--epsilon", type=float, metavar="X", help="the error that is free, in standard deviations")
+    group.add_argument("--no-ranking", dest="ranking", action="store_false", help="learn classes, and ignore qid")
     options.add_kernel(command)
+
+
+def _named_weights(text: str) -> dict[str, float]:
+    try:
+        return {name: float(weight) for name, weight in options.named_values(text).items()}
+    except ValueError:
+        raise ArgumentTypeError(f"expected NAME=NUMBER, as in tree=1,head=0.5, not {text!r}") from None
 
 
 def run(args: Namespace) -> None:
@@ -41,24 +61,52 @@ def run(args: Namespace) -> None:
         data = data.at_level(args.labels)
         if args.test:
             test = reader.labelled([args.test], options.reading(args))
-    model = _text_model(args) if reader is TEXTS else _tree_model(args)
-    training = Training(model, data, test, seconds)
+    if reader is TEXTS:
+        training = Training(_text_classifier(args), data, test, seconds)
+    elif args.regression:
+        training = Training(_regressor(args, data), data, test, seconds)
+    elif data.groups is not None and args.ranking:
+        training = Training(_ranker(args, data), data, test, seconds, {"groups": data.groups})
+    else:
+        training = Training(_tree_classifier(args, data), data, test, seconds)
     if args.tune:
         _tune(training, args.folds)
     training.run(args)
 
 
-def _text_model(args: Namespace) -> Any:
-    settings = options.given(args, "features", "C", "heads", "classes", "vectors", "encoder", "landmarks", "n_jobs")
+def _refuse(args: Namespace, names: tuple[str, ...], advice: str) -> None:
+    for name in names:
+        if getattr(args, name) not in (None, False):
+            raise ValueError(f"{args.option_names[name]} {advice}")
+
+
+def _text_classifier(args: Namespace) -> Any:
+    _refuse(args, ("regression", "epsilon"), "works on trees; make them of the texts with `stk parse`")
+    settings = options.given(
+        args, "features", "heads", "classes", "vectors", "encoder", "weights", *_CLASSIFIER_OPTIONS
+    )
     return stk.QuestionClassifier(kernel=options.kernel(args), parser=options.parser(args), **settings)
 
 
-def _tree_model(args: Namespace) -> Any:
-    for name in ("encoder", "heads", "parser"):
-        if getattr(args, name):
-            raise ValueError(f"--{name} works on text, and {args.data} holds trees; leave it out, or train on text")
-    kernel = options.kernel(args, "features", "classes", "vectors")
-    return stk.TreeKernelSVC(kernel, calibrate=True, **options.given(args, "C", "landmarks", "n_jobs"))
+def _kernel(args: Namespace, data: Dataset) -> Any:
+    _refuse(args, _TEXT_OPTIONS, f"works on text, and {data.name} holds trees; leave it out, or train on text")
+    if not args.regression:
+        _refuse(args, ("epsilon",), "belongs to --regression; add that, or leave it out")
+    return options.kernel(args, "features", "classes", "vectors")
+
+
+def _tree_classifier(args: Namespace, data: Dataset) -> Any:
+    return stk.TreeKernelSVC(_kernel(args, data), calibrate=True, **options.given(args, *_CLASSIFIER_OPTIONS))
+
+
+def _regressor(args: Namespace, data: Dataset) -> Any:
+    _refuse(args, _CLASSES_ONLY, "is for classes, not for --regression; leave it out")
+    return stk.TreeKernelSVR(_kernel(args, data), **options.given(args, "C", "epsilon", "n_jobs"))
+
+
+def _ranker(args: Namespace, data: Dataset) -> Any:
+    _refuse(args, _CLASSES_ONLY, f"is for classes, and {data.name} has queries; leave it out, or add --no-ranking")
+    return stk.TreeKernelRanker(_kernel(args, data), **options.given(args, "C", "n_jobs"))
 
 
 def _tune(training: Training, folds: int) -> None:
