@@ -12,7 +12,7 @@ from stk.parsing.bundled.weights import Embedding, Weights, number_distinct
 from stk.trees.escapes import BRACKETS
 from stk.trees.tree import Tree
 
-_BATCH_WORDS = 2_000  # whose states fit in the processor's last cache
+_BATCH_WORDS = 600  # so few that their states stay in the cache, and the allocator reuses their memory
 _SHIFT = 0
 
 
