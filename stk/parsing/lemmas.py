@@ -16,6 +16,14 @@ _TAGGED_FORMS = {
 }
 
 
+def base_form(word: str, tag: str) -> str:
+    """The first uninflected form of a word that WordNet has, or else the word in lower case."""
+    table = wordnet()
+    kind = tag_kind(tag)
+    word, *base_forms = table.forms(word, kind)
+    return next((form for form in base_forms if table.lemmas([form], kind)), word)
+
+
 @lru_cache(maxsize=50_000)
 def english_lemma(word: str, tag: str) -> str:
     """The lower-cased base form that WordNet has for a word with this Penn tag, or else the word in lower case."""
@@ -23,6 +31,4 @@ def english_lemma(word: str, tag: str) -> str:
     known = _FORMS.get(word) or _TAGGED_FORMS.get((word, tag))
     if known or tag not in _INFLECTED_TAGS:
         return known or word
-    kind = tag_kind(tag)
-    _, *base_forms = wordnet().forms(word, kind)
-    return next((form for form in base_forms if wordnet().lemmas([form], kind)), word)
+    return base_form(word, tag)
