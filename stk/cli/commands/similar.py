@@ -4,13 +4,21 @@ import json
 import re
 import textwrap
 from argparse import ArgumentParser, Namespace
-from dataclasses import asdict
+from collections.abc import Iterator
+from typing import Any
 
 from stk.cli import options
-from stk.cqa.search.index import Similar
-from stk.io.streams import standard_input_lines
+from stk.cli.inputs import input_batches
+from stk.cqa.questions import Question
+from stk.cqa.reading import THREADS
+from stk.cqa.search.index import QuestionIndex, Similar
+from stk.formats.options import ReadOptions
+from stk.text.markup import plain_text, without_surrogates
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")  # in a stranger's post, these could drive the terminal
+_WIDTH = 110
+_MOST_LINES = 4  # of a description or an answer
+_INDENT = " " * len("0.00  ")
 
 
 def add_arguments(command: ArgumentParser) -> None:
@@ -22,26 +30,46 @@ def add_arguments(command: ArgumentParser) -> None:
     command.add_argument("--answers", type=options.positive, default=3, metavar="K", help="of each (default: 3)")
 
 
-def _line(text: str, indent: str) -> str:
-    words = " ".join(_CONTROLS.sub(" ", text).split())
-    return textwrap.fill(words, 110, initial_indent=indent, subsequent_indent=" " * len(indent), max_lines=4)
-
-
-def _as_text(found: list[Similar], answers: int) -> str:
-    blocks = []
-    for question, score in found:
-        lines = [_line(question.title + f" [{question.id}]" * bool(question.id), f"{score:.2f}  ")]
-        lines += [_line(question.description, " " * 6), *(_line(a, "      > ") for a in question.answers[:answers])]
-        if len(question.answers) > answers:
-            lines.append(f"      and {len(question.answers) - answers} more answers")
-        blocks.append("\n".join(filter(None, lines)) + "\n")
-    return "\n".join(blocks) or "No question in the index shares a word with this one.\n"
-
-
 def run(args: Namespace) -> None:
-    searched = options.model(args, args.model, needs="search", advice="make an index with `stk index`")
-    titles = filter(None, map(str.strip, standard_input_lines(None))) if args.question is None else [args.question]
-    for title in titles:
-        found = searched.search((title, args.description), args.top)
-        rows = [{"score": round(score, 6), **asdict(question)} for question, score in found]
-        print(json.dumps(rows, ensure_ascii=False) if args.json else _as_text(found, args.answers), flush=True)
+    """Print the matches of each question as soon as they are known."""
+    index = options.model(args, args.model, needs="search", advice="make an index with `stk index`")
+    for question in _questions(args):
+        print(_reply(index, question, args), flush=True)
+
+
+def _questions(args: Namespace) -> Iterator[Any]:
+    """Each question, or an error object in the place of a line that is none."""
+    if args.question is not None:
+        yield Question(args.question, args.description)
+        return
+    for batch in input_batches([], THREADS, ReadOptions(), reply_to_errors=args.json):
+        yield from batch.replies(batch.inputs)
+
+
+def _reply(index: QuestionIndex, question: Any, args: Namespace) -> str:
+    if not isinstance(question, Question):
+        return json.dumps(question)
+    found = index.search(question, args.top)
+    if args.json:
+        rows = [{"score": round(similar.score, 6), **vars(similar.question)} for similar in found]
+        return without_surrogates(json.dumps(rows, ensure_ascii=False))
+    blocks = [_as_text(similar, args.answers) for similar in found]
+    return without_surrogates("\n".join(blocks)) or "No question in the index is like this one.\n"
+
+
+def _paragraph(text: str, indent: str) -> str:
+    words = " ".join(_CONTROLS.sub(" ", plain_text(text)).split())
+    shown = words[: 2 * _WIDTH * _MOST_LINES]  # wrapping is slow
+    return textwrap.fill(
+        shown, _WIDTH, initial_indent=indent, subsequent_indent=" " * len(indent), max_lines=_MOST_LINES
+    )
+
+
+def _as_text(similar: Similar, n_answers: int) -> str:
+    question = similar.question
+    heading = f"{question.title} [{question.id}]" if question.id else question.title
+    paragraphs = [_paragraph(heading, f"{similar.score:.2f}  "), _paragraph(question.description, _INDENT)]
+    paragraphs += [_paragraph(answer, f"{_INDENT}> ") for answer in question.answers[:n_answers]]
+    if len(question.answers) > n_answers:
+        paragraphs.append(f"{_INDENT}and {len(question.answers) - n_answers} more answers")
+    return "\n".join(filter(None, paragraphs)) + "\n"

@@ -1,0 +1,66 @@
+"""An index's own score: the log-odds that an archived question asks the same as a new one.
+
+Each measure of likeness is put on a scale from 0, the query's mean over the archive, to 1, the most that it can be.
+That takes out what differs between queries and forums, such as length, language and a common subject. So one
+logistic curve serves for all of them.
+"""
+
+import numpy as np
+
+from stk.cqa.questions import Question
+from stk.cqa.ranking.profiles import Profile
+from stk.cqa.search.collection import Collection
+from stk.cqa.search.features import thread_postings, thread_vectors
+from stk.cqa.search.postings import bm25
+from stk.lexicon.vectors import unit_rows
+
+# A tiny archive says little about what is common. Its statistics count this many more, unrelated, questions.
+_UNSEEN_QUESTIONS = 10
+# Matching all of a short query proves less than matching all of a long one. Each counts this many more rare words.
+_UNSEEN_WORDS = 4
+_SUBWORD_SHARE = 0.3  # of the likeness; the rest is BM25's
+_ENCODER_SHARE = 0.3  # of the likeness; the rest is as without an encoder
+_WHOLE_AND_TITLE = (2 / 3, 1 / 3)  # the weights of an encoder's two vectors
+_LEAST_COSINE = 0.1  # of a question that shares no word with the query and is still a match
+
+# The logistic curve, fitted to the best 20 candidates of the queries of four archives.
+_INTERCEPT = -6.0
+_SLOPE = 18.0
+_SLOPE_WITH_ENCODER = 15.5
+
+
+def _above_mean(scores: np.ndarray, limit: float) -> np.ndarray:
+    mean = float(scores.sum(dtype=np.float64)) / (len(scores) + _UNSEEN_QUESTIONS)
+    return (scores - mean) / (limit - mean)
+
+
+def _encoder_cosines(collection: Collection, encoded: np.ndarray) -> np.ndarray:
+    whole_weight, title_weight = _WHOLE_AND_TITLE
+    (query,) = unit_rows(np.array([_WHOLE_AND_TITLE]) @ encoded)
+    return whole_weight * collection.cosines("whole", query) + title_weight * collection.cosines("title", query)
+
+
+def log_odds(collection: Collection, new: Profile) -> np.ndarray:
+    """The score of each row for a new question; minus infinity for a row that has nothing in common with it."""
+    if not len(collection):
+        return np.empty(0, np.float32)
+    query = [Question(new.question.title, new.question.description)]
+    keywords = bm25([segment.postings for segment in collection.segments], thread_postings(query), _UNSEEN_QUESTIONS)
+    cosines = collection.cosines("subwords", thread_vectors(query)[0])
+    likeness = (1 - _SUBWORD_SHARE) * _above_mean(keywords.scores, keywords.limit + _UNSEEN_WORDS)
+    likeness += _SUBWORD_SHARE * _above_mean(cosines, 1)
+    is_match = (keywords.scores > 0) | (cosines > _LEAST_COSINE)
+    slope = _SLOPE
+    if new.encoded is not None:
+        cosines = _encoder_cosines(collection, new.encoded)
+        likeness = (1 - _ENCODER_SHARE) * likeness + _ENCODER_SHARE * _above_mean(cosines, 1)
+        is_match |= cosines > _LEAST_COSINE
+        slope = _SLOPE_WITH_ENCODER
+    return np.where(is_match, slope * likeness + _INTERCEPT, -np.inf)
+
+
+def best_rows(scores: np.ndarray, count: int) -> np.ndarray:
+    """The rows of the highest scores but minus infinity, best first. Of equal scores the earlier comes first."""
+    least = np.partition(scores, -count)[-count] if len(scores) > count else -np.inf
+    rows = ((scores >= least) & (scores > -np.inf)).nonzero()[0]
+    return rows[np.argsort(-scores[rows], kind="stable")[:count]]

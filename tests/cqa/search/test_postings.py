@@ -1,0 +1,41 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from stk.cqa.search.postings import Field, Postings, bm25
+from stk.cqa.search.vectors import Vectors
+from stk.lexicon.vectors import unit_rows
+from stk.text.words import split_words, stems
+
+
+def postings(texts):
+    return Postings.of([Field(texts, 1.0)])
+
+
+def test_bm25_equals_a_reference_implementation(forum):
+    bm25s = pytest.importorskip("bm25s")
+    texts = [*map(str, forum), ""]
+    reference = bm25s.BM25()
+    reference.index([stems(split_words(text)) for text in texts], show_progress=False)
+    parts = [postings(texts[:30]).take(np.arange(10)), postings(texts[10:40]).join(postings(texts[40:]))]
+    query = "Which bank, and which bank card, has no fees?"
+    expected = reference.get_scores(stems(split_words(query)))
+    scores = bm25(parts, postings([query])).scores
+    assert_allclose(scores / scores.max(), expected / expected.max(), atol=1e-5)
+
+
+@pytest.mark.parametrize(("name", "value"), [("rows", 2), ("bounds", -1), ("counts", -1), ("lengths", -1)])
+def test_postings_out_of_range_are_refused(name, value):
+    state = postings(["night bus", "bus fares"]).pack()
+    state[name][0] = value
+    with pytest.raises(ValueError, match="out of range"):
+        Postings.unpack(state, 2)
+
+
+@pytest.mark.parametrize("dimensions", [1, 17, 256, 4096])
+def test_cosines_survive_the_rounding(dimensions):
+    matrix = unit_rows(np.random.RandomState(0).normal(size=(50, dimensions)))
+    matrix[1] = 0
+    matrix[2] = dimensions**-0.5
+    for query in matrix[:3]:
+        assert_allclose(Vectors.of(matrix).cosines(query), matrix @ query, atol=0.005)
