@@ -2,7 +2,6 @@
 
 import copy
 from abc import abstractmethod
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, ClassVar, Self
 
@@ -18,12 +17,13 @@ from stk.kernels.base import Kernel
 from stk.kernels.sums import Summand, summands
 from stk.learning.calibration import Calibration
 from stk.learning.classifier import Classifier
-from stk.learning.folds import FOLDS, Decisions, Fold, HeldOut, group_numbers, run_folds
+from stk.learning.folds import FOLDS, Decisions, HeldOut, group_numbers
 from stk.learning.kernel_weights import learn_weights
 from stk.learning.labels import Labels, checked_labels
 from stk.learning.landmarks import LandmarkSolver
 from stk.learning.machine import KernelMachine, Solution
 from stk.learning.predictor import Predictions
+from stk.learning.scope import ClassCentroids
 from stk.learning.svm import ExactSolver, Solver
 from stk.utils.checks import Constraints, check_number, check_parameters, check_positive, optional
 from stk.utils.examples import count, example_keys, take
@@ -81,6 +81,10 @@ class KernelClassifier(Classifier):
         has_free_weight = any(not part.is_weighted for part in parts.values())
         return bool(self.learn_weights) and (has_free_weight or self.C is None)
 
+    def _sentence_vectors(self, inputs: Any) -> np.ndarray | None:
+        """Vectors of length 1 for the scope score, if the inputs have any."""
+        return None
+
     def _shows_tree_of(self, name: str) -> bool:
         """Whether an explanation shares this part out among the nodes of the trees that it reads."""
         return True
@@ -109,11 +113,13 @@ class KernelClassifier(Classifier):
         with timed(self.seconds_, "kernel"):
             return ExactSolver(problem.labels, problem.C, threads, problem.kernel.gram(problem.examples))
 
-    def _keep(self, inputs: Any, problem: Problem, solution: Solution) -> None:
+    def _keep(self, inputs: Any, problem: Problem, solution: Solution, rows: np.ndarray) -> None:
+        """Become the model that was trained on these rows."""
         self.machine_ = KernelMachine.of(problem.kernel, problem.examples, solution)
         self.weights_ = problem.weights
         self.C_ = problem.C
         self._support_labels = problem.labels.take(solution.support).as_indicator()
+        self._centroids = problem.centroids(rows)
 
     def _fit(self, inputs: Any, labels: Labels, n_folds: int | None) -> list[HeldOut]:
         """Fit, and calibrate if the model should. With `n_folds`, also return each fold's fitted copy."""
@@ -121,27 +127,29 @@ class KernelClassifier(Classifier):
         vars(self).pop("classes_", None)  # so that a fit which fails leaves no mixture of two models
         n_landmarks = count_landmarks(self.landmarks, len(labels))
         problem = self._problem(inputs, labels)
+        if self.calibrate or n_folds is not None:
+            problem = replace(problem, sentence_vectors=self._sentence_vectors(inputs))
         folds = problem.folds(FOLDS if n_folds is None else n_folds)
         solver = self._solver(problem, n_landmarks)
         with timed(self.seconds_, "nystroem and svm" if n_landmarks else "svm"):
-            self._keep(inputs, problem, solver.fit())
+            self._keep(inputs, problem, solver.fit(), np.arange(len(labels)))
         self.landmarks_ = len(self.support_) if n_landmarks else None
         self._keep_classes(labels)
 
         if n_folds is None:
             if self.calibrate:
                 with timed(self.seconds_, "calibration"):
-                    self.calibration_ = Calibration.fit(labels, held_out(solver, folds))
+                    self.calibration_ = Calibration.fit(labels, problem.held_out(solver, folds))
             return []
         with timed(self.seconds_, "cross-validation"):
-            results = list(held_out(solver, folds))
+            results = list(problem.held_out(solver, folds))
             self.calibration_ = Calibration.fit(labels, results)
-        return [result._replace(model=self._with_solution(inputs, problem, result.model)) for result in results]
-
-    def _with_solution(self, inputs: Any, problem: Problem, solution: Solution) -> Self:
-        model = copy.copy(self)
-        model._keep(inputs, problem, solution)
-        return model
+        with_models = []
+        for fold, result in zip(folds, results, strict=True):
+            model = copy.copy(self)
+            model._keep(inputs, problem, result.model, fold.train)
+            with_models.append(result._replace(model=model))
+        return with_models
 
     def _checked_training_set(self, X: Any, y: Any, sample_weight: Any) -> tuple[Any, Labels]:
         check_parameters(self)
@@ -299,6 +307,7 @@ class KernelClassifier(Classifier):
             "C": self.C_,
             "landmarks": self.landmarks_,
             "support_labels": self._support_labels,
+            "centroids": None if self._centroids is None else self._centroids.directions,
         }
 
     def _unpack_fitted(self, state: State) -> None:
@@ -308,20 +317,12 @@ class KernelClassifier(Classifier):
         self._used_parts()  # fails unless the names fit the kernel
         self.C_ = check_positive("C", state["C"])
         self.landmarks_ = state["landmarks"]
+        centroids = state["centroids"]
+        self._centroids = None if centroids is None else ClassCentroids.unpack(centroids, len(self.classes_))
         shape = (len(self.support_), len(self.classes_))
         self._support_labels = checked_array(state["support_labels"], "b", shape, "support labels")
         if not self.multilabel_ and (self._support_labels.sum(axis=1) != 1).any():
             raise ValueError("the support examples do not fit their labels")
-
-
-def held_out(solver: Solver, folds: list[Fold]) -> Iterator[HeldOut]:
-    """Each fold's decisions, with the `Solution` that made them as its model."""
-
-    def fit_and_decide(fold: Fold) -> tuple[Solution, Decisions]:
-        solution = solver.fit(fold.train)
-        return solution, Decisions.of(solver.decide(fold.test, solution))
-
-    return run_folds(folds, fit_and_decide)
 
 
 def _rounded(number: float) -> float:

@@ -33,6 +33,7 @@ def _fitted(state: State, kernel: Kernel, examples: Any, weights: dict[str, floa
         "weights": weights,
         "C": state["C"],
         "landmarks": state.get("landmarks"),
+        "centroids": None,
         "support_labels": codes[:, None] == np.arange(len(state["classes"])),
     }
 
@@ -68,8 +69,9 @@ def migrate_questions(state: State) -> tuple[dict[str, Any], State]:
         "weights": weights,
         "parser": str(settings["parser"]),
     }
+    added_settings = {"has_penn_tags": settings["is_english"], "subword_fingerprint": "", "reads_parsed_words": True}
     fitted = _fitted(state, kernel, examples, weights) | {
-        "settings": settings | {"has_penn_tags": settings["is_english"], "reads_parsed_words": True},
+        "settings": settings | added_settings,
         "features": {name: {} for name in used},
         "parser": settings["parser"],
         "parser_fingerprint": None,

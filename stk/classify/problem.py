@@ -2,6 +2,7 @@
 
 import warnings
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -12,10 +13,14 @@ from scipy.sparse import csgraph
 from stk.kernels.base import Kernel
 from stk.kernels.nystroem import LANDMARKS
 from stk.kernels.sums import Summand, summands, weighted_sum
-from stk.learning.folds import Fold, make_folds
+from stk.learning.folds import Decisions, Fold, HeldOut, make_folds, run_folds
 from stk.learning.labels import Labels
+from stk.learning.machine import Solution
+from stk.learning.scope import ClassCentroids
+from stk.learning.svm import Solver
 from stk.utils.checks import check_count
 from stk.utils.errors import argument, parameter
+from stk.utils.examples import take
 from stk.utils.memory import fits, gigabytes
 
 TREE = "tree"  # the name of a classifier's one tree kernel
@@ -36,6 +41,8 @@ class Problem:
     groups : ndarray of shape (n_examples,)
         One number for the examples that the classifier cannot tell apart.
     C : float
+    sentence_vectors : ndarray of shape (n_examples, n_dimensions), or None
+        For the scope score, which without them is the best decision value.
     """
 
     parts: dict[str, Summand]
@@ -43,6 +50,7 @@ class Problem:
     labels: Labels
     groups: np.ndarray
     C: float
+    sentence_vectors: np.ndarray | None = None
 
     @property
     def weights(self) -> dict[str, float]:
@@ -62,6 +70,25 @@ class Problem:
     def folds(self, n_folds: int) -> list[Fold]:
         """Folds that keep each group together."""
         return make_folds(self.groups, self.labels.codes, n_folds)
+
+    def centroids(self, rows: np.ndarray) -> ClassCentroids | None:
+        """The class centroids of some of the examples."""
+        if self.sentence_vectors is None:
+            return None
+        return ClassCentroids.fit(self.sentence_vectors[rows], self.labels.take(rows))
+
+    def held_out(self, solver: Solver, folds: list[Fold]) -> Iterator[HeldOut]:
+        """Each fold's decisions, with the `Solution` that made them as its model."""
+
+        def fit_and_decide(fold: Fold) -> tuple[Solution, Decisions]:
+            solution = solver.fit(fold.train)
+            values = solver.decide(fold.test, solution)
+            centroids = self.centroids(fold.train)
+            if centroids is None:
+                return solution, Decisions.of(values)
+            return solution, centroids.decisions(values, take(self.sentence_vectors, fold.test))
+
+        return run_folds(folds, fit_and_decide)
 
 
 def named_parts(kernel: Kernel) -> dict[str, Summand]:

@@ -19,7 +19,7 @@ from stk.kernels.adapters import own_kernel
 from stk.kernels.base import Kernel
 from stk.kernels.sums import Summand
 from stk.kernels.tree_kernels import WORD_FEATURES, SimilarWords, TreeKernel
-from stk.learning.folds import group_numbers
+from stk.learning.folds import Decisions, group_numbers
 from stk.learning.machine import Solution
 from stk.learning.parameters import Overrides
 from stk.lexicon.classes import EXACT_FORMS, ClassSource, load_classes
@@ -28,6 +28,7 @@ from stk.parsing.analysis import Analysis
 from stk.parsing.models import BUNDLED
 from stk.parsing.parser import Parser, as_parser, as_texts, check_same_parser
 from stk.text.encoder import Encoder, pack_encoder, unpack_encoder
+from stk.text.subwords import subword_fingerprint
 from stk.text.words import split_words
 from stk.utils.checks import Constraints, check_choice, check_number, optional
 from stk.utils.errors import argument, parameter
@@ -162,7 +163,8 @@ class QuestionClassifier(KernelClassifier):
         lists = load_classes(source).lists if "classes" in features else None
         if lists and parser.language() != "en":
             lists = {name: [EXACT_FORMS, *lines] for name, lines in lists.items()}
-        return Settings(features, bool(self.heads), has_penn_tags(parser), lists, load_vectors(self.vectors))
+        vectors = load_vectors(self.vectors)
+        return Settings(features, bool(self.heads), has_penn_tags(parser), lists, vectors, subword_fingerprint())
 
     def _tree_kernel(self, settings: Settings) -> Kernel:
         kernel = own_kernel(self.kernel)
@@ -220,8 +222,8 @@ class QuestionClassifier(KernelClassifier):
         by_words = group_numbers(tuple(split_words(text.lower())) for text in inputs)
         return joined_groups(by_words, super()._groups(inputs, examples))
 
-    def _keep(self, inputs: list[str], problem: Problem, solution: Solution) -> None:
-        super()._keep(inputs, problem, solution)
+    def _keep(self, inputs: list[str], problem: Problem, solution: Solution, rows: np.ndarray) -> None:
+        super()._keep(inputs, problem, solution, rows)
         self._features = {name: feature for name, feature in self._features.items() if self.weights_[name]}
         self.support_texts_ = take(inputs, solution.support)
 
@@ -234,18 +236,31 @@ class QuestionClassifier(KernelClassifier):
         parser = check_same_parser(as_parser(self.parser, self.n_jobs), self.parser_, self._parser_fingerprint)
         return parser.analyse(texts, predicting=True)
 
-    def _views(self, texts: list[str], analyse: Any) -> ColumnTable:
+    def _questions(self, texts: list[str], analyse: Any) -> Questions:
         encoder = None if self.encoder_ is None else self.encoder_.at(self.encoder)
-        questions = Questions(texts, analyse, self.settings_, encoder)
+        return Questions(texts, analyse, self.settings_, encoder)
+
+    def _views(self, questions: Questions) -> ColumnTable:
         return ColumnTable({name: feature.transform(questions) for name, feature in self._features.items()})
 
     def _examples(self, X: Any) -> ColumnTable:
-        return self._views(as_texts(X), self._analyse)
+        return self._views(self._questions(as_texts(X), self._analyse))
+
+    def _sentence_vectors(self, inputs: list[str]) -> np.ndarray:
+        return self._questions(inputs, self._analyse).subword_vectors
+
+    def _decide(self, X: Any) -> Decisions:
+        questions = self._questions(as_texts(X), self._analyse)
+        values = self.machine_.decide(self._views(questions))
+        if self._centroids is None:
+            return Decisions.of(values)
+        return self._centroids.decisions(values, questions.subword_vectors)
 
     def analysed_proba(self, analyses: list[Analysis]) -> np.ndarray:
         """`predict_proba` for texts that this model's parser has analysed already."""
         texts = [" ".join(analysis.words).replace(" n't", "n't") for analysis in analyses]
-        return self._probabilities(self.machine_.decide(self._views(texts, lambda _: analyses)))
+        questions = self._questions(texts, lambda _: analyses)
+        return self._probabilities(self.machine_.decide(self._views(questions)))
 
     def _shows_tree_of(self, name: str) -> bool:
         return name == TREE
@@ -286,6 +301,7 @@ class QuestionClassifier(KernelClassifier):
             has_penn_tags=bool(state["has_penn_tags"]),
             classes=None if state["classes"] is None else dict(state["classes"]),
             vectors=self.vectors if is_parameter else unpack_vectors(state["vectors"]),
+            subword_fingerprint=str(state["subword_fingerprint"]),
             reads_parsed_words=bool(state["reads_parsed_words"]),
         )
 

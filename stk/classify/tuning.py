@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.base import clone
 from tqdm import tqdm
 
-from stk.classify.base import KernelClassifier, held_out
+from stk.classify.base import KernelClassifier
 from stk.classify.problem import TREE, Problem
 from stk.learning.folds import FOLDS, Fold, in_training_order
 from stk.learning.svm import ExactSolver
@@ -75,7 +75,7 @@ class _Trial(NamedTuple):
         gram = np.zeros((len(labels), len(labels)))
         for name, matrix in self.matrices.items():
             gram += self.problem.weights[name] * matrix
-        results = list(held_out(ExactSolver(labels, self.problem.C, threads, gram), folds))
+        results = list(self.problem.held_out(ExactSolver(labels, self.problem.C, threads, gram), folds))
         values = in_training_order(results, [result.decisions.values for result in results])
         if labels.is_multilabel:
             return float(((values > 0) == labels.indicator).all(axis=1).mean())

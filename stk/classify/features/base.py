@@ -16,11 +16,13 @@ from stk.kernels.vector_kernel import VectorKernel
 from stk.lexicon.classes import WordClasses, load_classes
 from stk.parsing.analysis import Analysis
 from stk.text.encoder import Encoder
+from stk.text.subwords import check_same_subwords, subword_vectors
 from stk.text.words import split_words
 from stk.trees.tree import Tree
 
 _END_MARKS = "?.!？。！¿¡؟"
 _SENTENCE_END = re.compile(r"[?.!؟](?![^ ?.!])|[？。！¿¡]")
+_LENGTH_EXPONENT = 0.6  # of subword vectors: small words say more of a question's intent than of a text's meaning
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,8 @@ class Settings:
         The word lists, if "classes" is among the features.
     vectors : mapping or None
         The user's own word vectors.
+    subword_fingerprint : str
+        Of the installed subword vectors, which a model does not hold.
     reads_parsed_words : bool
         Whether every feature takes its words from the parser, as those of a model of format 1 or 2 were trained to.
     """
@@ -46,6 +50,7 @@ class Settings:
     has_penn_tags: bool
     classes: Any
     vectors: Any
+    subword_fingerprint: str
     reads_parsed_words: bool = False
 
     @cached_property
@@ -100,6 +105,12 @@ class Questions:
         if self.settings.reads_parsed_words:
             return [" ".join(words) for words in self.words]
         return [" ".join(_SENTENCE_END.sub(" ", text.lower()).split()) for text in self.texts]
+
+    @cached_property
+    def subword_vectors(self) -> np.ndarray:
+        """Each text's sentence vector from subword tokens, for a feature and for the scope score."""
+        check_same_subwords(self.settings.subword_fingerprint)
+        return subword_vectors([" ".join(words) for words in self.words], _LENGTH_EXPONENT)
 
 
 class Feature(ABC):
