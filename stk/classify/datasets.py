@@ -1,39 +1,42 @@
-"""Files of questions or trees with their labels, and the data to train on when the user gives none."""
+"""The data to train on when the user gives none: the UIUC questions, or else the embedded example set."""
 
 import io
 import queue
 import sys
 import threading
-from contextlib import suppress
+import zipfile
+import zlib
 from dataclasses import replace
 
 from stk.formats.dataset import Dataset
-from stk.formats.reading import file_records, holds_trees, record_tree
-from stk.io.columns import Columns
-from stk.io.records import Record, read_records, require_labels
+from stk.formats.options import ReadOptions
+from stk.formats.readers import TEXTS, source_records
+from stk.formats.reading import read_examples
+from stk.formats.source import Source
+from stk.io.records import checked
 from stk.io.text import StrPath
 from stk.resources import FOLDER
 from stk.utils.offline import is_offline
 
 DOWNLOAD_SECONDS = 8
 _UIUC = "UIUC questions (Li and Roth), NLTK's qc corpus"
+_DAMAGE = (OSError, ValueError, EOFError, zipfile.BadZipFile, zlib.error)
 
 
-def _dataset(records: list[Record], name: str) -> Dataset:
-    labels = require_labels(records, name)
-    if not any(record.input for record in records):
-        raise ValueError(f"{name}: the column {records[0].input_name!r} is empty; choose another with --column")
-    has_trees = holds_trees(records)
-    inputs = [record_tree(record, name) if has_trees else record.input for record in records]
-    return Dataset(name, inputs, labels)
-
-
-def read_dataset(path: StrPath, columns: Columns | None = None, encoding: str | None = None) -> Dataset:
-    return _dataset(list(file_records(path, columns or Columns(), encoding)), str(path))
+def read_dataset(path: StrPath) -> Dataset:
+    """The examples of a file."""
+    return read_examples(path)
 
 
 def example_set() -> Dataset:
-    dataset = read_dataset(FOLDER / "examples" / "questions.tsv")
+    """The questions that ship with stk, with UIUC's six coarse labels.
+
+    Examples
+    --------
+    >>> sorted(set(example_set().labels))
+    ['ABBR', 'DESC', 'ENTY', 'HUM', 'LOC', 'NUM']
+    """
+    dataset = TEXTS.labelled([FOLDER / "examples" / "questions.tsv"], ReadOptions(encoding="utf-8"))
     return replace(dataset, name="the embedded example set (model-labelled)")
 
 
@@ -52,37 +55,53 @@ def _download_qc() -> None:
 
     threading.Thread(target=download, daemon=True).start()
     try:
-        if error := outcome.get(timeout=DOWNLOAD_SECONDS):
-            raise LookupError(f"the download failed: {error}")
+        error = outcome.get(timeout=DOWNLOAD_SECONDS)
     except queue.Empty:
         raise LookupError(f"the download did not finish in {DOWNLOAD_SECONDS} s") from None
+    if error is not None:
+        raise LookupError(f"the download failed: {error}")
 
 
-def _read_qc() -> tuple[Dataset, Dataset]:
+def _read_qc(part: str) -> Dataset:
     import nltk
 
-    def part(name: str) -> Dataset:
-        with nltk.data.find(f"corpora/qc/{name}.txt").open() as file:
-            lines = file.read().decode("cp1252").splitlines()
-        return _dataset(list(read_records(lines, "qc.label", Columns())), f"{_UIUC}, {name}")
-
-    return part("train"), part("test")
+    name = f"{_UIUC}, {part}"
+    try:
+        with nltk.data.find(f"corpora/qc/{part}.txt").open() as file:
+            lines = io.StringIO(file.read().decode("cp1252"), newline=None)
+        source = Source(name, ReadOptions(format="uiuc"), TEXTS.layout, stream=lines)
+        return TEXTS.dataset([(name, list(checked(source_records(source), name)))])
+    except LookupError:
+        raise LookupError("it is not installed") from None
+    except _DAMAGE as error:
+        raise LookupError(
+            f"NLTK cannot read its copy ({error}); delete corpora/qc and corpora/qc.zip from the nltk_data folder"
+        ) from None
 
 
 def uiuc() -> tuple[Dataset, Dataset]:
-    """The training and test questions, downloaded on first use. A LookupError says why they cannot be had."""
+    """The UIUC training questions and TREC-10, which are downloaded if they are missing or damaged.
+
+    Raises
+    ------
+    LookupError
+        Says why they cannot be had.
+
+    References
+    ----------
+    Li and Roth. Learning question classifiers. COLING 2002.
+    """
     try:
-        with suppress(LookupError):
-            return _read_qc()
+        return _read_qc("train"), _read_qc("test")
+    except LookupError as error:
         if is_offline():
-            raise LookupError("it is not installed, and STK_OFFLINE forbids downloads")
-        _download_qc()
-        return _read_qc()
-    except (OSError, ValueError) as error:
-        raise LookupError(f"NLTK cannot read it: {error}") from None
+            raise LookupError(f"{error}, and STK_OFFLINE forbids downloads") from None
+    _download_qc()
+    return _read_qc("train"), _read_qc("test")
 
 
 def default_data() -> tuple[Dataset, Dataset | None]:
+    """UIUC's training and test sets, or else the example set and None, with the reason on standard error."""
     try:
         return uiuc()
     except LookupError as error:

@@ -1,164 +1,244 @@
 """Files of pairs, of a forum's threads, and of questions with their topics."""
 
-import json
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from stk.cqa.layouts import PAIR, THREAD, TOPIC
-from stk.cqa.questions import Pair, Question
+from stk.cqa.questions import Pair, Question, merge_threads
 from stk.formats.options import ReadOptions
-from stk.formats.readers import Reader
-from stk.formats.semeval import xml_rows
-from stk.io.columns import Columns, Layout
-from stk.io.records import Record, read_records, require_labels
-from stk.io.tables import column_key
-from stk.io.text import StrPath, format_suffix, look_ahead, read_lines
+from stk.formats.readers import File, Reader, refuse_trees
+from stk.io.columns import Layout, column_key
+from stk.io.records import Record
+from stk.io.text import StrPath
 from stk.resources import FOLDER
+from stk.utils.errors import argument
 
 EXAMPLE_FORUM = FOLDER / "examples" / "forum.jsonl"
 EXAMPLE_PAIRS = FOLDER / "examples" / "pairs.jsonl"
-_RELEVANCE = dict.fromkeys(("true", "1", "+1", "1.0", "yes", "y", "relevant", "perfectmatch", "duplicate"), True) | (
-    dict.fromkeys(("false", "0", "-1", "0.0", "no", "n", "irrelevant"), False)
-)
+_YES = ("true", "1", "+1", "1.0", "yes", "y", "relevant", "perfectmatch", "duplicate", "entailment")
+_NO = ("false", "0", "-1", "0.0", "no", "n", "irrelevant", "not_duplicate", "not_entailment")
 _NUMBERED_ANSWER = re.compile(r"(?:answer|comment|reply)\d+")
+_ANSWER_TEXTS = ("text", "body", "content", "answer", "comment", "bodymarkdown")  # keys within an answer's object
 
 
 def relevance(label: Any) -> bool:
-    if (found := _RELEVANCE.get(str(label).strip().lower())) is None:
-        raise ValueError(f"the label {label!r} says neither yes nor no; use one of {', '.join(_RELEVANCE)}")
-    return found
+    """Whether a pair's label says that it is relevant.
+
+    Examples
+    --------
+    >>> relevance("PerfectMatch"), relevance(0)
+    (True, False)
+    """
+    word = str(label).strip().lower()
+    if word not in _YES and word not in _NO:
+        raise ValueError(f"the label {label!r} says neither yes nor no; use one of {', '.join(_YES + _NO)}")
+    return word in _YES
 
 
-def forum_records(lines: Iterable[str], source: str, columns: Columns, sample: int = 200) -> Iterator[Record]:
-    """The rows of a table, of JSON Lines or of SemEval's XML."""
-    head, lines = look_ahead(lines, 1)
-    if format_suffix(source) == ".xml" or "".join(head).lstrip().startswith(("<?xml", "<xml")):
-        lines, source = map(json.dumps, xml_rows(lines, source)), f"the threads of {source}"
-    return read_records(lines, source, columns, sample)
+@lru_cache(maxsize=1024)
+def _is_numbered_answer(column: str) -> bool:
+    return bool(_NUMBERED_ANSWER.fullmatch(column_key(column)))
 
 
-def _records(path: StrPath, layout: Layout, columns: Mapping[str, str] | None, encoding: str | None) -> list[Record]:
-    wanted = Columns(others=columns, layout=layout)
-    records = list(forum_records(read_lines(path, encoding, wanted.input_keys), str(path), wanted))
-    if not records:
-        raise ValueError(f"{path} has no rows; give a table with a header, JSON Lines or SemEval's XML")
-    return records
+def _answer_text(answer: Any) -> Any:
+    """In JSON an answer is often an object, with its author and votes beside its text."""
+    if not isinstance(answer, dict):
+        return answer
+    cells = {column_key(name): cell for name, cell in answer.items()}
+    return next((cells[key] for key in _ANSWER_TEXTS if key in cells), answer)
 
 
-@contextmanager
-def _at(record: Record, source: StrPath) -> Iterator[dict[str, Any]]:
-    """The record's parts. Errors in using them name its place."""
-    parts: dict[str, Any] = dict(record.values or {"title": record.input, "new": record.input})
-    if numbered := [cell for name, cell in record.fields.items() if _NUMBERED_ANSWER.fullmatch(column_key(name))]:
+def _parts(record: Record) -> dict[str, Any]:
+    """A row's cells by their parts. A line of plain text is a title."""
+    parts = dict(record.values or {"title": record.input, "new": record.input})
+    if isinstance(parts.get("answers"), list):
+        parts["answers"] = [_answer_text(answer) for answer in parts["answers"]]
+    if isinstance(parts.get("category"), list):
+        parts["category"] = ", ".join(map(str, parts["category"]))
+    numbered = [cell for column, cell in record.fields.items() if _is_numbered_answer(column)]
+    if numbered:
         parts["answers"] = [*Question("", answers=parts.get("answers", ())).answers, *numbered]
-    try:
-        yield parts
-    except (TypeError, ValueError) as error:
-        raise ValueError(f"{source}, line {record.line}: {error}") from None
+    return parts
 
 
-def record_pair(record: Record, source: StrPath) -> Pair:
-    with _at(record, source) as parts:
-        return Pair.of_parts(parts)
+def _converted(convert: Callable[[Record], Any], records: Sequence[Record], source: str) -> list[Any]:
+    """`convert` of each record, with the record's place added to any error."""
+    results = []
+    for record in records:
+        try:
+            results.append(convert(record))
+        except (TypeError, ValueError) as error:
+            raise ValueError(f"{record.place(source)}: {error}") from None
+    return results
 
 
-def record_question(record: Record, source: StrPath) -> Question:
-    with _at(record, source) as parts:
-        return Question.of_parts(parts)
+class QuestionReader(Reader):
+    """Reads forum questions, whose columns are those of `layout`."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+
+    def inputs(self, records: Sequence[Record], source: str) -> list[Any]:
+        """The question in each row."""
+        refuse_trees(records, source)
+        return _converted(lambda record: Question.of_parts(_parts(record)), records, source)
+
+
+class PairReader(Reader):
+    """Reads pairs of forum questions. A label is whether the pair is relevant."""
+
+    layout = PAIR
+
+    def argument_records(self, texts: Sequence[str]) -> list[Record]:
+        """The first argument is a new question, and the others are its candidates."""
+        if len(texts) < 2:
+            raise ValueError("a ranker compares questions; give a new one and then its candidates, or a file of pairs")
+        new, *candidates = texts
+        rows = [{"new": new, "related": candidate} for candidate in candidates]
+        return [Record(number, new, None, row, "new", row, "candidate") for number, row in enumerate(rows, 1)]
+
+    def inputs(self, records: Sequence[Record], source: str) -> list[Any]:
+        """The pair in each row."""
+        refuse_trees(records, source)
+        return _converted(lambda record: Pair.of_parts(_parts(record)), records, source)
+
+    def all_inputs(self, files: Sequence[File]) -> list[Any]:
+        """The pairs of whole files. If one side is empty in all, it has been read from the wrong column."""
+        pairs = super().all_inputs(files)
+        has_both_sides = any(str(pair.new) for pair in pairs) and any(str(pair.related) for pair in pairs)
+        if pairs and not has_both_sides:
+            raise ValueError(
+                f"{files[0][0]}: all the new questions or all the related ones are empty; check {argument('columns')}"
+            )
+        return pairs
+
+    def labels(self, records: Sequence[Record], source: str) -> list[Any]:
+        """Whether each pair is relevant."""
+        if records and all(record.label is None for record in records):
+            raise ValueError(
+                f"{source} has no labels; add a column named relevant, or name it with {argument('label_column')}"
+            )
+        super().labels(records, source)  # which names the first row that has none
+        return _converted(lambda record: relevance(record.label), records, source)
+
+
+QUESTIONS = QuestionReader(TOPIC)
+THREADS = QuestionReader(THREAD)
+PAIRS = PairReader()
+
+
+def _files(reader: Reader, paths: Sequence[StrPath], options: ReadOptions) -> list[File]:
+    files = [(str(path), list(reader.records(path, options))) for path in paths]
+    for source, records in files:
+        if not records:
+            raise ValueError(f"{source} has no rows; give a table with a header, JSON Lines or SemEval's XML")
+    return files
 
 
 def read_pairs(
-    *paths: StrPath, columns: Mapping[str, str] | None = None, encoding: str | None = None
+    *paths: StrPath, columns: Mapping[str, str] | None = None, encoding: str | None = None, format: str | None = None
 ) -> tuple[list[Pair], Any]:
-    """The pairs of one or more files, and an array of whether each is relevant; None if no pair has a label.
+    """Read pairs of a new question and one that a forum has already.
 
-    `columns` names the column of any part whose name is not a usual one, as in {"new": "Asked"}.
+    Parameters
+    ----------
+    *paths : path
+        Tables with a header, JSON, Parquet or the XML of SemEval's Task 3.
+    columns : mapping of str to str, optional
+        The column of any part whose name is not a usual one, as in ``{"new": "Asked"}``.
+    encoding : str, optional
+        Needed unless the text is UTF-8, UTF-16, Windows-1252 or GB18030.
+    format : str, optional
+        Such as "csv", "jsonl" or "semeval". By default each file's suffix decides, or else its content.
+
+    Returns
+    -------
+    pairs : list of Pair
+    relevant : ndarray of bool, or None
+        None if no pair has a label.
+
+    Examples
+    --------
+    >>> pairs, relevant = read_pairs(EXAMPLE_PAIRS)
+    >>> len(pairs), relevant.dtype
+    (180, dtype('bool'))
     """
-    files = [(path, _records(path, PAIR, columns, encoding)) for path in paths]
-    pairs = [record_pair(record, path) for path, records in files for record in records]
-    if pairs and not all(any(str(getattr(pair, side)) for pair in pairs) for side in ("new", "related")):
-        raise ValueError(f"{paths[0]}: all the new questions or all the related ones are empty; check --columns")
+    files = _files(PAIRS, paths, ReadOptions(columns=columns, encoding=encoding, format=format))
+    pairs = PAIRS.all_inputs(files)
     if all(record.label is None for _, records in files for record in records):
         return pairs, None
-    labels = []
-    for path, records in files:
-        for record, label in zip(records, require_labels(records, str(path)), strict=True):
-            with _at(record, path):
-                labels.append(relevance(label))
-    return pairs, np.array(labels)
+    return pairs, np.array(PAIRS.all_labels(files))
+
+
+def read_threads(
+    *paths: StrPath, columns: Mapping[str, str] | None = None, encoding: str | None = None, format: str | None = None
+) -> list[Question]:
+    """Read a forum's questions with their answers. Rows with the same id, title and description are one thread.
+
+    Parameters
+    ----------
+    *paths : path
+        What `read_pairs` takes, plain text with a question on each line, or a Stack Exchange dump.
+    columns, encoding, format
+        As for `read_pairs`.
+
+    Returns
+    -------
+    list of Question
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("forum.json").write_text('{"data": [{"title": "Night buses", "answers": ["The N7."]}]}')
+    >>> [(thread.title, thread.answers) for thread in read_threads("forum.json")]
+    [('Night buses', ('The N7.',))]
+    """
+    files = _files(THREADS, paths, ReadOptions(columns=columns, encoding=encoding, format=format))
+    return merge_threads(THREADS.all_inputs(files))
+
+
+def read_topics(
+    *paths: StrPath,
+    columns: Mapping[str, str] | None = None,
+    label_separator: str | None = None,
+    encoding: str | None = None,
+    format: str | None = None,
+) -> tuple[list[Question], list[Any]]:
+    """Read questions and their topics.
+
+    Parameters
+    ----------
+    *paths : path
+        Tables with a header, JSON, Parquet or fastText files.
+    columns, encoding, format
+        As for `read_pairs`.
+    label_separator : str, optional
+        What stands between the topics in a cell that holds several.
+
+    Returns
+    -------
+    questions : list of Question
+    topics : list of str
+        Or a list for each question, if any has a list.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("topics.jsonl").write_text('{"title": "Night buses", "labels": ["travel", "night"]}')
+    >>> read_topics("topics.jsonl")[1]
+    [['night', 'travel']]
+    """
+    options = ReadOptions(columns=columns, label_separator=label_separator, encoding=encoding, format=format)
+    dataset = QUESTIONS.labelled(paths, options)
+    return dataset.inputs, dataset.labels
 
 
 def merged(known: Question, again: Question) -> Question:
     """One thread from two sightings of it."""
     answers = known.answers + tuple(answer for answer in again.answers if answer not in known.answers)
     return replace(known, answers=answers, category=again.category or known.category)
-
-
-def read_threads(
-    *paths: StrPath, columns: Mapping[str, str] | None = None, encoding: str | None = None, format: str | None = None
-) -> list[Question]:
-    """A forum's questions with their answers. Rows with the same id, title and description are one thread."""
-    threads: dict[tuple[str, str, str], Question] = {}
-    for path in paths:
-        for record in _records(path, THREAD, columns, encoding):
-            question = record_question(record, path)
-            key = question.id, question.title, question.description
-            threads[key] = merged(threads[key], question) if key in threads else question
-    return list(threads.values())
-
-
-def read_topics(
-    *paths: StrPath, columns: Mapping[str, str] | None = None, encoding: str | None = None
-) -> tuple[list[Question], list[str]]:
-    """The questions of one or more tables, and their topics."""
-    questions, labels = [], []
-    for path in paths:
-        records = _records(path, TOPIC, columns, encoding)
-        questions += [record_question(record, path) for record in records]
-        labels += require_labels(records, str(path))
-    return questions, labels
-
-
-class QuestionReader(Reader):
-    """Reads forum questions."""
-
-    def __init__(self, layout: Layout) -> None:
-        self.layout = layout
-
-    def records(self, path: StrPath, options: ReadOptions) -> Iterator[Record]:
-        """The rows of a file, as they are needed."""
-        columns = options.columns_in(self.layout)
-        return forum_records(read_lines(path, options.encoding, columns.input_keys), str(path), columns)
-
-    def inputs(self, records: Sequence[Record], source: str) -> list[Any]:
-        """The question in each row."""
-        return [record_question(record, source) for record in records]
-
-
-class PairReader(QuestionReader):
-    """Reads pairs of forum questions."""
-
-    def argument_records(self, texts: Sequence[str]) -> list[Record]:
-        """The first argument is a new question, and the others are its candidates."""
-        if len(texts) < 2:
-            raise ValueError("a ranker compares questions; give a new one and then its candidates, or a file of pairs")
-        rows = [{"new": texts[0], "related": text} for text in texts[1:]]
-        return [Record(n, texts[0], None, row, "new", row) for n, row in enumerate(rows, 1)]
-
-    def inputs(self, records: Sequence[Record], source: str) -> list[Any]:
-        """The pair in each row."""
-        return [record_pair(record, source) for record in records]
-
-    def labels(self, records: Sequence[Record], source: str) -> list[Any]:
-        """Whether each pair is relevant."""
-        return [relevance(label) for label in super().labels(records, source)]
-
-
-QUESTIONS = QuestionReader(TOPIC)
-THREADS = QuestionReader(THREAD)
-PAIRS = PairReader(PAIR)

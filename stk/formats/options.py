@@ -14,7 +14,7 @@ class ReadOptions:
     Parameters
     ----------
     column : str, optional
-        The column of inputs, or one of several trees on a line of SVM-Light-TK or KeLP.
+        The column of inputs, or the trees and vectors to take from a line of SVM-Light-TK or KeLP.
     label_column : str, optional
         The column of labels.
     columns : mapping of str to str, optional
@@ -29,6 +29,15 @@ class ReadOptions:
         What the dependency trees of a CoNLL file are centred on.
     strip : bool, default=False
         Whether to remove a treebank's traces, function tags and sentence ids.
+    unit : {"function", "file"}, optional
+        What each tree of source code holds. The default is "function".
+    identifiers : {"keep", "mask"}, optional
+        Whether the trees of source code keep their identifiers, as they do by default.
+
+    Examples
+    --------
+    >>> ReadOptions(column="Message", label_column="Team").column
+    'Message'
     """
 
     column: str | None = None
@@ -39,7 +48,9 @@ class ReadOptions:
     format: str | None = None
     shape: Shape = "relation"
     strip: bool = False
+    unit: str | None = None
+    identifiers: str | None = None
 
     def columns_in(self, layout: Layout) -> Columns:
         """The columns to look for, in a table whose usual names are those of `layout`."""
-        return Columns(self.column, self.label_column, self.columns, layout)
+        return Columns(self.column, self.label_column, self.columns, layout, self.label_separator)

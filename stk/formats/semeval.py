@@ -1,15 +1,77 @@
-"""The files of SemEval's Task 3: its XML, and the official scorer's lines."""
+"""SemEval's own files: the XML of Task 3 on community question answering, and the text of 2010's Task 8."""
 
 import io
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterator
 from typing import Any
 
-from defusedxml import DefusedXmlException, ElementTree
+from stk.formats.source import Source, share
+from stk.formats.unsupported import is_html
+from stk.io.records import Record, object_records
 
-from stk.cqa.questions import Pair
+_XML_START = re.compile(r"\s*<(?:\?xml|xml|!DOCTYPE|!--).*[>\[]$")
+_OPENING_TAG = re.compile(r"\s*<(?!e[12]>)[A-Za-z_][^<>]*>")
+_RELATION_SENTENCE = re.compile(r'(\d+)\t"(.*<e1>.*)"')
+_RELATION = re.compile(r"[\w-]+(?:\(e[12],e[12]\))?")
 
 
-def _thread(thread: Any) -> dict[str, Any]:
+def is_xml(source: Source) -> bool:
+    """Whether the input is XML, and not sentences with some tags in them."""
+    lines = source.glance
+    if not lines or not lines[0].lstrip().startswith("<") or is_html(source):
+        return False
+    if _XML_START.match(lines[0]):
+        return True
+    if source.is_stream or not _OPENING_TAG.match(lines[0]):
+        return False
+    return bool(_OPENING_TAG.fullmatch(lines[0])) or share(lambda line: line.endswith(">"), lines) > 0.9
+
+
+def records(source: Source) -> Iterator[Record]:
+    """A row for each thread, with the new question that it was found for, if any."""
+    if source.columns.is_plain and not source.columns.given:
+        raise ValueError(f"{source.name} is XML, which stk reads only as a forum's threads; save it as a table or JSON")
+    return object_records(_rows(source), source.columns, "thread")
+
+
+def _parse(source: Source) -> Any:
+    from defusedxml import DefusedXmlException, ElementTree  # not part of the light install
+
+    try:
+        return ElementTree.parse(io.StringIO("".join(source.lines()).lstrip())).getroot()
+    except ElementTree.ParseError as error:
+        raise ValueError(f"{source.name} is not well-formed XML ({error}); correct it, or copy it again") from None
+    except DefusedXmlException:
+        raise ValueError(f"{source.name} declares XML entities, which stk does not expand; write them out") from None
+
+
+def _rows(source: Source) -> Iterator[dict[str, Any]]:
+    root = _parse(source)
+    if root.find(".//Thread") is None:
+        raise ValueError(
+            f"{source.name} is XML that holds no questions in a <Thread>; "
+            "give an XML file of SemEval's Task 3, or a Stack Exchange dump"
+        )
+    for number, element in enumerate(root, 1):
+        threads = list(element.iter("Thread"))
+        if not threads or any(thread.find("RelQuestion") is None for thread in threads):
+            raise ValueError(
+                f"{source.name}: <{element.tag}> number {number} has no <Thread> with a <RelQuestion>; add it"
+            )
+        new = _new_question(element) if element.tag == "OrgQuestion" else {}
+        for thread in threads:
+            yield new | _related_question(thread)
+
+
+def _new_question(element: Any) -> dict[str, Any]:
+    return {
+        "orgq_id": element.get("ORGQ_ID"),
+        "orgq_subject": element.findtext("OrgQSubject"),
+        "orgq_body": element.findtext("OrgQBody"),
+    }
+
+
+def _related_question(thread: Any) -> dict[str, Any]:
     question = thread.find("RelQuestion")
     return {
         "relq_id": question.get("RELQ_ID"),
@@ -22,29 +84,22 @@ def _thread(thread: Any) -> dict[str, Any]:
     }
 
 
-def xml_rows(lines: Iterable[str], source: str) -> Iterator[dict[str, Any]]:
-    """A row for each thread, with the new question that it was found for, if any."""
-    try:
-        root = ElementTree.parse(io.StringIO("".join(lines))).getroot()
-    except ElementTree.ParseError as error:
-        raise ValueError(f"{source} is not well-formed XML ({error}); correct it, or copy it again") from None
-    except DefusedXmlException:
-        raise ValueError(f"{source} declares XML entities, which stk does not expand; write them out") from None
-    if not len(root):
-        raise ValueError(f"{source} holds no questions; give an XML file of SemEval's Task 3")
-    for number, element in enumerate(root, 1):
-        threads = list(element.iter("Thread"))
-        if not threads or any(thread.find("RelQuestion") is None for thread in threads):
-            raise ValueError(f"{source}: <{element.tag}> number {number} has no <Thread> with a <RelQuestion>; add it")
-        new = {
-            "orgq_id": element.get("ORGQ_ID"),
-            "orgq_subject": element.findtext("OrgQSubject"),
-            "orgq_body": element.findtext("OrgQBody"),
-        }
-        yield from ((new if element.tag == "OrgQuestion" else {}) | _thread(thread) for thread in threads)
+def is_relations(source: Source) -> bool:
+    """Whether a file begins with a numbered sentence of Task 8."""
+    return not source.is_stream and bool(_RELATION_SENTENCE.fullmatch(source.first_line.strip()))
 
 
-def scorer_line(pair: Pair, score: float) -> str:
-    if len(pair.new.id.split()) != 1 or len(pair.related.id.split()) != 1:
-        raise ValueError("the scorer's format needs an id without spaces for both questions; add new_id and related_id")
-    return f"{pair.new.id}\t{pair.related.id}\t0\t{score!r}\t{'true' if score > 0 else 'false'}"
+def relation_records(source: Source) -> Iterator[Record]:
+    """Sentences with two marked nouns. Each may be followed by its relation and by a comment."""
+    record = None
+    for number, line in enumerate(map(str.strip, source.lines()), 1):
+        if sentence := _RELATION_SENTENCE.fullmatch(line):
+            if record is not None:
+                yield record
+            record = Record(number, sentence[2], None, {"id": sentence[1], "text": sentence[2]})
+        elif record is not None and record.label is None and _RELATION.fullmatch(line):
+            record = record._replace(label=line, fields=record.fields | {"label": line})
+        elif line and not line.startswith("Comment"):
+            raise ValueError(f"{source.name}, line {number}: expected a numbered sentence, a relation or a comment")
+    if record is not None:
+        yield record

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from stk.io.text import StrPath, check_writable
+from stk.io.text import StrPath, check_writable, is_stream
 from stk.io.workbooks import workbook_and_sheet
 
 
@@ -18,16 +18,23 @@ def check_outputs(
     outputs : iterable of path or None
         None stands for an output that was not asked for.
     inputs : iterable of path or None
-        Those that name no file or folder, such as a question or an encoder's name, are passed over.
+        Those that name no file or folder, such as a question or an encoder's name, are passed over. "-" is
+        standard input.
     folders : bool, default=False
         Whether the outputs are folders, such as a Zarr matrix.
+
+    Examples
+    --------
+    >>> check_outputs(["model.stk", "model.stk"])
+    Traceback (most recent call last):
+    ValueError: cannot write model.stk: it is named for two outputs; give each its own name
     """
     read = [path for name in inputs if name and (path := _existing(name))]
     written: list[Path] = []
     for name in filter(None, outputs):
         if not folders:
             check_writable(name)
-        if Path(name).exists() and not (Path(name).is_file() or Path(name).is_dir()):
+        if is_stream(name) and not Path(name).is_file():
             continue  # a pipe or a device holds nothing to lose
         target = Path(os.path.realpath(name))
         for source in read:
@@ -38,6 +45,8 @@ def check_outputs(
 
 
 def _existing(name: StrPath) -> Path | None:
+    if name == "-":  # the shell may have redirected a file to standard input
+        name = "/dev/stdin"
     workbook = workbook_and_sheet(name)
     path = workbook[0] if workbook else name
     # Unlike Path.exists, this takes a text that is too long to be a name.

@@ -1,173 +1,291 @@
-"""Finds the input and the label in each row of a file, whichever of the line-based formats it has."""
+"""The rows of tables and JSON as records, in which the input and the label have been found."""
 
+import json
+import math
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
+from stk.io import json_rows
 from stk.io.columns import Chosen, Columns
-from stk.io.tables import Row, find_header, json_list_lines, json_rows, likeliest_delimiter, split_rows, with_columns
-from stk.io.text import format_suffix, is_table, look_ahead
-from stk.io.workbooks import workbook_and_sheet
+from stk.io.tables import Row, all_rows, find_header, header_cells, is_name, with_columns
+from stk.io.text import look_ahead
+from stk.io.workbooks import number_text
+from stk.utils.errors import argument
 
-UIUC_LABEL = re.compile(r"(?:ABBR|DESC|ENTY|HUM|LOC|NUM)(?::\w+)?")
-_UIUC_LINE = re.compile(rf"\s*{UIUC_LABEL.pattern}\s+\S")
-_PEER_TREE = re.compile(r"\|BT(?::([^|]*))?\|(.*?)(?=\|BT[:|]|\|ET\||$)")
-_JSON_LIST = re.compile(r"\s*\[\s*\{")
-_JSON_OBJECT = re.compile(r'\s*\{\s*["}]')
+Label = str | list[str] | None
+BLANK = "the line is blank"
+SAMPLE_LINES = 1000  # from which a file's format is judged
+_LISTED_LABEL = re.compile(r"""\s*(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|(-?\d+))\s*""")
+_LABEL_LIST = re.compile(rf"\[(?:{_LISTED_LABEL.pattern}(?:,|(?<=\s)|(?=\])))*+\s*\]")
 
 
 class Record(NamedTuple):
+    """One example of a file.
+
+    Attributes
+    ----------
+    line : int
+        Where it is, counted from 1.
+    input : str
+        Its text, or its tree in brackets.
+    label : str, list of str or None
+    fields : dict
+        The whole row by column name, as a command writes it out again. A ready `Tree` is under "tree".
+    input_name : str
+        The name of the input's column.
+    values : mapping
+        The cells that were looked for and found, by their part.
+    unit : str
+        What `line` counts: lines, or the items of a list.
+    example : mapping, optional
+        The trees and vectors of a line of SVM-Light-TK or KeLP.
+    error : str, optional
+        Why the line could not be read. The record then has nothing else but `line`.
+    """
+
     line: int
     input: str
-    label: str | None
-    fields: dict[str, Any]  # the whole row, by column name
+    label: Label
+    fields: dict[str, Any]
     input_name: str = "text"
-    values: Mapping[str, str] = {}  # of the columns that were looked for and found, by their part
+    values: Mapping[str, Any] = {}
+    unit: str = "line"
+    example: Mapping[Any, Any] | None = None
+    error: str | None = None
 
     @classmethod
-    def of(cls, line: int, cells: dict[str, str], fields: dict[str, Any], chosen: Chosen) -> "Record":
-        values, input_name = {part: cells[name] for part, name in chosen.items()}, next(iter(chosen.values()))
-        label = unicodedata.normalize("NFC", values.get("label", ""))  # an accent has two spellings
-        return cls(line, cells[input_name], label or None, fields, input_name, values)
+    def of_text(cls, line: int, text: str) -> "Record":
+        """A text with no label."""
+        return cls(line, text, None, {"text": text})
+
+    @classmethod
+    def of_error(cls, line: int, cause: str, unit: str = "line") -> "Record":
+        """A line that could not be read."""
+        return cls(line, "", None, {}, unit=unit, error=cause)
+
+    def place(self, source: str) -> str:
+        """Where the record is, for a message."""
+        return f"{source}, {self.unit} {self.line}"
 
     def with_tree(self, tree: str) -> dict[str, Any]:
         """The row with a tree in place of its text."""
-        return with_columns({name: v for name, v in self.fields.items() if name != self.input_name}, {"tree": tree})
+        others = {name: cell for name, cell in self.fields.items() if name != self.input_name}
+        return with_columns(others, {"tree": tree})
 
 
-def read_records(lines: Iterable[str], source: str, columns: Columns, sample: int = 200) -> Iterator[Record]:
-    """The format is judged from the name `source` and the first `sample` lines."""
-    (head, lines), suffix = look_ahead(lines, sample), format_suffix(source)
-    filled = [line for line in head if line.strip()]
-    if not filled:
-        return iter(())
-    if _JSON_LIST.match("".join(filled[:2])) or (suffix == ".json" and filled[0].lstrip().startswith("[")):
-        return _json_records(json_list_lines(lines, source), f"the items of {source}", columns)
-    if _JSON_OBJECT.match(filled[0]) or suffix in (".jsonl", ".ndjson"):
-        return _json_records(lines, source, columns)
-    if _PEER_TREE.search(next((line for line in filled if not line.startswith("#")), "")):
-        return _peer_records(lines, source, columns.input)
-
-    has_cells = is_table(source) or all("\t" in line.strip() for line in filled)
-    may_have_title = is_table(source) or columns.given
-    if header := find_header(head if may_have_title else head[: head.index(filled[0]) + 1], columns.input_keys):
-        return _table_records(lines, source, columns, *header)
-    if columns.given or (has_cells and not columns.is_plain):
-        raise ValueError(
-            f"{source} has no header with the column {columns.input_keys[0]!r} (it begins {filled[0].strip()!r:.80}); "
-            f"add one, or name the columns with {columns.option}"
-        )
-    if has_cells:
-        return _headerless_records(lines, head, source)
-    if suffix == ".label" or sum(bool(_UIUC_LINE.match(line)) for line in filled) > 0.9 * len(filled):
-        return _uiuc_records(lines, source)
-    return (Record(n, line.strip(), None, {"text": line.strip()}) for n, line in enumerate(lines, 1) if line.strip())
+def checked(records: Iterable[Record], source: str) -> Iterator[Record]:
+    """The records without those of blank lines. The first that could not be read is an error."""
+    for record in records:
+        if record.error is None:
+            yield record
+        elif record.error != BLANK:
+            raise ValueError(f"{record.place(source)}: {record.error}")
 
 
-def require_labels(records: list[Record], source: str) -> list[str]:
+def require_labels(records: Sequence[Record], source: str) -> list[Any]:
+    """Each record's label. There must be some records, and each must have one."""
     if not records:
         raise ValueError(f"{source} has no examples; give a file with a label and a question on each line")
     for record in records:
         if record.label is None:
             raise ValueError(
-                f"{source}, line {record.line}: there is no label; give every row one, in a column named label "
-                f"or chosen with --label-column (the columns here are {', '.join(record.fields)})"
+                f"{record.place(source)}: there is no label; give every row one, in a column named label "
+                f"or chosen with {argument('label_column')} (the columns here are {', '.join(record.fields)})"
             )
-    return [str(record.label) for record in records]
+    return [record.label for record in records]
 
 
-def _json_records(lines: Iterable[str], source: str, columns: Columns) -> Iterator[Record]:
-    names: list[str] | None = None
-    for line, original, cells in json_rows(lines, source):
-        if names != list(cells):
-            names = list(cells)
-            chosen = columns.choose(names, f"{source}, line {line}")
-        yield Record.of(line, cells, original, chosen)
+def read_label(cell: str | list[Any], separator: str | None = None) -> Label:
+    """The label in a cell, its distinct labels in order if it holds a list, or None if it is empty.
+
+    Examples
+    --------
+    >>> read_label("NA"), read_label(""), read_label("['late', 'bill']"), read_label("late; bill", ";")
+    ('NA', None, ['bill', 'late'], ['bill', 'late'])
+    """
+    if isinstance(cell, list):
+        if any(isinstance(label, list | dict) for label in cell):
+            raise ValueError(f"the labels {json.dumps(cell, default=str):.60} are not a list of names; write them so")
+        names = [_cell_text(label) for label in cell]
+    elif cell.startswith("[") and _LABEL_LIST.fullmatch(cell):  # as pandas writes a list into a CSV file
+        listed = _LISTED_LABEL.findall(cell)
+        names = [json_rows.decode(f'"{double}"') + single + number for double, single, number in listed]
+    elif separator:
+        names = cell.split(separator)
+    else:
+        return unicodedata.normalize("NFC", cell) or None  # an accent has two spellings
+    return sorted({unicodedata.normalize("NFC", name.strip()) for name in names} - {""})
 
 
-def _row_record(row: Row, names: list[str], chosen: Chosen, source: str) -> Record:
+def _cell_text(cell: Any) -> str:
+    if isinstance(cell, str):
+        return cell.strip()
+    if isinstance(cell, json_rows.SpeltFloat):
+        return cell.spelling
+    if cell is None or (isinstance(cell, float) and math.isnan(cell)):
+        return ""
+    if isinstance(cell, bool | dict):
+        return json.dumps(cell, default=str)
+    return number_text(cell)
+
+
+def row_record(line: int, fields: dict[str, Any], chosen: Chosen, columns: Columns, unit: str = "line") -> Record:
+    """The record of a row whose columns have been chosen."""
+    values: dict[str, Any] = {}
+    for part, name in chosen.items():
+        cell = fields[name]
+        is_nested = isinstance(cell, dict | bytes) or (isinstance(cell, list) and part == columns.input_part)
+        if is_nested and not part.endswith("id"):  # an id is only compared, so it may have any form
+            kind = "an object" if isinstance(cell, dict) else f"a {type(cell).__name__} value"
+            return Record.of_error(line, f"{name!r} holds {kind}, not a text; put the text itself there", unit)
+        values[part] = cell if isinstance(cell, list) else _cell_text(cell)
+    try:
+        label = read_label(values["label"], columns.label_separator) if "label" in values else None
+    except ValueError as error:
+        return Record.of_error(line, str(error), unit)
+    return Record(line, values[columns.input_part], label, fields, chosen[columns.input_part], values, unit)
+
+
+class ObjectRecords:
+    """Makes records of JSON's or Parquet's rows, each of which names its own columns."""
+
+    def __init__(self, columns: Columns, unit: str = "line") -> None:
+        self._columns = columns
+        self._unit = unit
+        self._names: list[str] | None = None
+        self._chosen: Chosen = {}
+
+    def __call__(self, number: int, row: Any) -> Record:
+        """The record of an object, or of a bare text."""
+        if isinstance(row, str):
+            return Record.of_text(number, row.strip())._replace(unit=self._unit)
+        if not isinstance(row, dict):
+            cause = f'{json.dumps(row):.40} is not a JSON object; write {{"text": ..., "label": ...}}'
+            return Record.of_error(number, cause, self._unit)
+        if self._names != list(row):
+            try:
+                self._chosen = self._columns.choose(list(row), "in this object")
+            except ValueError as error:
+                return Record.of_error(number, str(error).removeprefix("in this object: "), self._unit)
+            self._names = list(row)
+        return row_record(number, row, self._chosen, self._columns, self._unit)
+
+
+def object_records(rows: Iterable[Any], columns: Columns, unit: str) -> Iterator[Record]:
+    """The records of a list of objects. `unit` is what a message calls one."""
+    make_record = ObjectRecords(columns, unit)
+    return (make_record(number, row) for number, row in enumerate(rows, 1))
+
+
+def json_lines_records(lines: Iterable[str], columns: Columns) -> Iterator[Record]:
+    """A record for each line of JSON Lines."""
+    make_record = ObjectRecords(columns)
+    for number, line in enumerate(lines, 1):
+        try:
+            yield make_record(number, json_rows.decode(line)) if line.strip() else Record.of_error(number, BLANK)
+        except ValueError as error:
+            yield Record.of_error(number, str(error))
+
+
+def json_records(lines: Iterable[str], source: str, columns: Columns) -> Iterator[Record]:
+    """The records of any JSON file. If it turns out to be JSON Lines, it is not held in memory."""
+    head, lines = look_ahead(lines, SAMPLE_LINES)
+    filled = [line for line in head if line.strip()]
+    if len(filled) > 1 and json_rows.is_whole_object(filled[0]):
+        return json_lines_records(lines, columns)
+    return object_records(json_rows.document_rows("".join(lines), source, columns), columns, "item")
+
+
+def cells_record(row: Row, names: list[str], chosen: Chosen, columns: Columns) -> Record:
+    """The record of a row of a table. Spreadsheets leave out empty cells at the end of a row, and add some."""
+    if row.error or not any(row.cells):
+        return Record.of_error(row.line, row.error or BLANK)
     if any(row.cells[len(names) :]):
-        raise ValueError(
-            f"{source}, line {row.line}: {len(row.cells)} fields where {len(names)} are expected; "
-            "put quotation marks round text that contains the separator"
+        return Record.of_error(
+            row.line,
+            f"{len(row.cells)} fields where {len(names)} are expected; "
+            "put quotation marks round text that contains the separator",
         )
     fields = dict(zip(names, row.cells + [""] * len(names), strict=False))
-    return Record.of(row.line, fields, fields, chosen)
+    return row_record(row.line, fields, chosen, columns)
 
 
-def _table_records(
-    lines: Iterator[str], source: str, columns: Columns, header: int, delimiter: str
+def table_header(head: list[str], columns: Columns) -> tuple[int, str] | None:
+    """The position and delimiter of a table's header.
+
+    In a table without one, an example's label may be "question". Beside a sentence, that is no column's name.
+    """
+    header = find_header(head, columns.input_keys)
+    if header is None or columns.given:
+        return header
+    position, delimiter = header
+    cells = header_cells(head[position], delimiter)
+    is_example = len(cells) == 2 and not all(map(is_name, cells))
+    return None if is_example else header
+
+
+def table_records(
+    lines: Iterable[str], head: list[str], header: tuple[int, str], source: str, columns: Columns
 ) -> Iterator[Record]:
-    titles = [[cell for cell in line.split(delimiter) if cell.strip()] for line in islice(lines, header)]
-    rows = split_rows(chain(["\n"] * header, lines), delimiter, source)
+    """The records of a table whose `header` has been found among its first lines, `head`."""
+    position, delimiter = header
+    without_titles = chain(["\n"] * position, islice(lines, position, None))  # and so with true line numbers
+    rows = islice(all_rows(without_titles, delimiter, head[position:]), position, None)
     first = next(rows)
-    names = first.cells[: max(i for i, name in enumerate(first.cells) if name) + 1]
+    if first.error:
+        raise ValueError(f"{source}, line {first.line}: {first.error}")
+    names = list(first.cells)
+    while names and not names[-1]:
+        names.pop()
     chosen = columns.choose(names, f"{source}, line {first.line}")
-    if len(chosen) == 1 and not columns.given and 1 < len(names) <= max(map(len, titles), default=0):
+    widest_title = max((len(header_cells(line, delimiter)) for line in head[:position]), default=0)
+    if len(chosen) == 1 and not columns.given and 1 < len(names) <= widest_title:
         raise ValueError(
             f"{source}, line {first.line} looks like a header, but the lines above it look like rows; "
             "put a header on the first line, or remove those lines"
         )
-    names = [name if name and name not in names[:i] else f"{name}_{i + 1}" for i, name in enumerate(names)]
+    names = _distinct_names(names)
     for row in rows:
         if row.cells != first.cells:  # joined files repeat their header
-            yield _row_record(row, names, chosen, source)
+            yield cells_record(row, names, chosen, columns)
 
 
-def _headerless_records(lines: Iterable[str], head: list[str], source: str) -> Iterator[Record]:
-    """Two columns are a label and, the longer one, an input. One column is inputs."""
-    filled = [line for line in head if line.strip()]
-    rows = split_rows(lines, "," if workbook_and_sheet(source) else likeliest_delimiter(filled), source)
-    sample = list(islice(rows, len(filled)))
-    if not sample:
-        return
-    names = ["text"]
-    if len(sample[0].cells) > 1:
-        first, second = (sum(len(cell) for row in sample for cell in row.cells[i : i + 1]) for i in (0, 1))
-        names = ["label", "text"] if first <= second else ["text", "label"]
-        cells = dict(zip(names, sample[0].cells, strict=False))
-        label_recurs = any(cells["label"] in row.cells for row in sample[1:])
-        if any(sample[0].cells[2:]) or (
-            len(sample) > 1 and " " not in cells["text"] and "(" not in cells["text"] and not label_recurs
-        ):
-            raise ValueError(
-                f"{source}, line {sample[0].line}: cannot tell which of {', '.join(map(repr, sample[0].cells))} is "
-                "the text; give the columns the headers text and label, or name them with --column and --label-column"
-            )
-    for row in chain(sample, rows):
-        if len(row.cells) < len(names):  # the separator on the first line was probably part of a text
-            raise ValueError(
-                f"{source}, line {row.line}: one field, where line {sample[0].line} has two; add a header, "
-                "and put quotation marks round text that contains the separator"
-            )
-        yield _row_record(row, names, {name: name for name in sorted(names, reverse=True)}, source)
+def _distinct_names(names: list[str]) -> list[str]:
+    """Columns with no name, or with that of an earlier one, are told apart by their number."""
+    distinct: dict[str, None] = {}
+    for number, name in enumerate(names, 1):
+        distinct[name if name and name not in distinct else f"{name}_{number}"] = None
+    return list(distinct)
 
 
-def _uiuc_records(lines: Iterable[str], source: str) -> Iterator[Record]:
-    for number, line in enumerate(lines, 1):
-        if parts := line.strip().split(maxsplit=1):
-            if len(parts) == 1 or not (":" in parts[0] or UIUC_LABEL.fullmatch(parts[0])):
-                raise ValueError(
-                    f"{source}, line {number}: expected a label and a question, as in 'HUM:ind Who is it?'"
-                )
-            yield Record(number, parts[1], parts[0], {"label": parts[0], "text": parts[1]})
+def no_header(source: str, head: list[str], columns: Columns) -> ValueError:
+    """The error for a file that needs a header and has none."""
+    beginning = next((line.strip() for line in head if line.strip()), "")
+    wanted = columns.given.get(columns.input_part, columns.input_keys[0])
+    return ValueError(
+        f"{source} has no header with the column {wanted!r} (it begins {beginning!r:.80}); "
+        f"add one, or name the columns with {columns.setting}"
+    )
 
 
-def _peer_records(lines: Iterable[str], source: str, wanted: str | None) -> Iterator[Record]:
-    """SVM-Light-TK and KeLP lines. `wanted` is a KeLP tree's name or a position counted from 1."""
-    for number, line in enumerate(lines, 1):
-        if not line.strip() or line.startswith("#"):
-            continue
-        trees = {name or str(i): tree.strip() for i, (name, tree) in enumerate(_PEER_TREE.findall(line), 1)}
-        if not trees:
-            raise ValueError(f"{source}, line {number}: there is no tree; each line needs one between |BT| and |ET|")
-        chosen = wanted or (next(iter(trees)) if len(trees) == 1 else None)
-        if chosen not in trees:
-            raise ValueError(
-                f"{source}, line {number}: the trees here are [{', '.join(trees)}]; "
-                "choose one with --column (column= in Python)"
-            )
-        label = " ".join(line.partition("|")[0].split())
-        yield Record(number, trees[chosen], label or None, {"label": label, "tree": trees[chosen]})
+def read_records(lines: Iterable[str], source: str, columns: Columns) -> Iterator[Record]:
+    """The records of JSON, or of a table with a header. `stk.formats` knows many more formats.
+
+    Examples
+    --------
+    >>> [(record.input, record.label) for record in read_records(["Text,Class", "Who?,HUM"], "a.csv", Columns())]
+    [('Who?', 'HUM')]
+    """
+    head, lines = look_ahead(lines, SAMPLE_LINES)
+    first = next((line for line in head if line.strip()), None)
+    if first is None:
+        return iter(())
+    if json_rows.begins_json(first):
+        return checked(json_records(lines, source, columns), source)
+    header = table_header(head, columns)
+    if header is None:
+        raise no_header(source, head, columns)
+    return checked(table_records(lines, head, header, source, columns), source)

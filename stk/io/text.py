@@ -1,115 +1,183 @@
-"""Files as text, and writing that never leaves half a file."""
+"""Reading a file as text, and writing one so that half a file is never left."""
 
 import errno
-import gzip
 import io
 import os
+import re
+import stat
 import uuid
-import zlib
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
+from stk.io import compression
 from stk.io.workbooks import sheet_lines, workbook_and_sheet
+from stk.utils.errors import argument
 
 StrPath = str | os.PathLike[str]
 LONGEST_LINE = 100_000_000  # characters
+LONGEST_TEXT = 100_000
+BYTE_ORDER_MARK = "\ufeff"
 _SAMPLE_BYTES = 8 << 20
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030")
+_DESCRIPTOR = re.compile(r"/(?:dev|proc/self)/fd/(\d+)")
+_STANDARD_DESCRIPTORS = {"/dev/stdout": 1, "/dev/stderr": 2}
 
 
-def _encoding_of(file: Any, path: StrPath) -> str:
-    """Judged from the first part of the file that is not plain ASCII, cut at the end of a line."""
-    while sample := file.read(_SAMPLE_BYTES) + file.readline(LONGEST_LINE):
-        if b"\0" in sample:  # UTF-16's line ends have two bytes
-            sample += file.read(len(sample) % 2)
-        elif sample.isascii():
-            continue
-        import charset_normalizer
+def check_length(text: str, what: str) -> str:
+    """Refuse a text that is too long to be one example. The message calls it `what`."""
+    if len(text) > LONGEST_TEXT:
+        raise ValueError(f"{what} has {len(text):,} characters and the limit is {LONGEST_TEXT:,}; split it")
+    return text
 
-        if match := charset_normalizer.from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"]).best():
-            return match.encoding
-        raise ValueError(f"{path} is not UTF-8, UTF-16 or Windows-1252 text; name its encoding with --encoding")
-    return "utf_8"
+
+def format_suffix(name: StrPath) -> str:
+    """The suffix that tells a file's format.
+
+    Examples
+    --------
+    >>> format_suffix("data.CSV"), format_suffix("data.csv.gz")
+    ('.csv', '.csv')
+    """
+    path = Path(os.fspath(name).lower())
+    return Path(path.stem).suffix if path.suffix in compression.SUFFIXES else path.suffix
+
+
+def is_table(name: StrPath) -> bool:
+    """Whether this is the name of a CSV file, a TSV file or a workbook."""
+    return format_suffix(name) in (".csv", ".tsv") or bool(workbook_and_sheet(name))
 
 
 def read_lines(path: StrPath, encoding: str | None = None, headers: Collection[str] = ()) -> Iterator[str]:
-    """A file's lines, as they are needed, ending in "\\n". A .gz file is unpacked, and a workbook is read as CSV.
+    """A file's lines, as they are needed, with every kind of line end made a line feed.
 
-    `headers` are column keys that tell a workbook's sheet of data from its others.
+    Parameters
+    ----------
+    path : path
+        A compressed file is unpacked, and a workbook is read as CSV.
+    encoding : str, optional
+        By default it is one of UTF-8, UTF-16, Windows-1252 and GB18030.
+    headers : collection of str
+        Column keys that tell a workbook's sheet of data from its other sheets.
     """
     if workbook := workbook_and_sheet(path):
         yield from sheet_lines(*workbook, headers)
         return
-    with Path(path).open("rb") as raw:
-        file: Any = raw if raw.seekable() else io.BytesIO(raw.read())
-        if Path(path).suffix.lower() == ".gz":
-            file = gzip.GzipFile(fileobj=file)
-        try:
-            encoding = encoding or _encoding_of(file, path)
+    with compression.decompressed(Path(path)) as file:
+        if encoding is None:
+            encoding = _encoding_of(_telling_sample(file), path)
             file.seek(0)
-            with io.TextIOWrapper(file, encoding) as lines:
-                for number, line in enumerate(iter(partial(lines.readline, LONGEST_LINE), ""), 1):
+        try:
+            with io.TextIOWrapper(file, encoding) as text:
+                for number, line in enumerate(iter(partial(text.readline, LONGEST_LINE), ""), 1):
                     if len(line) == LONGEST_LINE:
                         raise ValueError(
-                            f"{path}, line {number} reaches the limit of {len(line):,} characters; split it"
+                            f"{path}, line {number} reaches the limit of {LONGEST_LINE:,} characters; split it"
                         )
-                    yield line.removeprefix("\ufeff")  # joined files have one at each join
-        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise ValueError(f"{path} is not a whole gzip file ({error}); copy or compress it again") from None
+                    yield line.removeprefix(BYTE_ORDER_MARK)  # joined files have one at each join
         except (LookupError, UnicodeError) as error:
-            raise ValueError(f"{path} cannot be read as {encoding} ({error}); check --encoding") from None
+            raise ValueError(
+                f"{path} cannot be read as {encoding} ({error}); name its encoding with {argument('encoding')}"
+            ) from None
+
+
+def _telling_sample(file: BinaryIO) -> bytes:
+    """The first of a file's lines that are not plain ASCII, since only those show its encoding."""
+    while block := file.read(_SAMPLE_BYTES) + file.readline(LONGEST_LINE):
+        if b"\0" in block:  # UTF-16 cannot be split at single bytes
+            return block + file.read(len(block) % 2)
+        if not block.isascii():
+            return b"".join(line for line in block.splitlines(keepends=True) if not line.isascii())
+    return b""
+
+
+def _encoding_of(sample: bytes, path: StrPath) -> str:
+    if not sample:
+        return "utf-8"
+    import chardet  # slow to load, and most files have no need of it
+
+    found = chardet.detect(sample, max_bytes=len(sample), include_encodings=_ENCODINGS, compat_names=False)
+    if found["encoding"] is None:
+        raise ValueError(
+            f"{path} holds binary data ({found['mime_type']}), not text; save it as CSV or JSON Lines, "
+            f"or if it is text, name its encoding with {argument('encoding')}"
+        )
+    return found["encoding"]
 
 
 def look_ahead(lines: Iterable[str], count: int) -> tuple[list[str], Iterator[str]]:
     """At least `count` first lines, up to one that is not blank; and all the lines again."""
-    lines, head = iter(lines), []
-    for line in lines:
+    remaining = iter(lines)
+    head = []
+    for line in remaining:
         head.append(line)
         if line.strip() and len(head) >= count:
             break
-    return head, chain(head, lines)
+    return head, chain(head, remaining)
 
 
-def format_suffix(name: StrPath) -> str:
-    """ ".csv" for both data.CSV and data.csv.gz."""
-    return Path(os.fspath(name).lower().removesuffix(".gz")).suffix
+def is_stream(path: StrPath) -> bool:
+    """Whether `path` is a pipe, a device or an open descriptor, which is written to and never replaced."""
+    if _descriptor(path) is not None:
+        return True
+    place = Path(path)
+    return place.exists() and not place.is_file() and not place.is_dir()
 
 
-def is_table(name: StrPath) -> bool:
-    return format_suffix(name) in (".csv", ".tsv") or bool(workbook_and_sheet(name))
+def _descriptor(path: StrPath) -> int | None:
+    found = _DESCRIPTOR.fullmatch(os.fspath(path))
+    return int(found[1]) if found else _STANDARD_DESCRIPTORS.get(os.fspath(path))
 
 
-def check_writable(path: StrPath, inputs: Iterable[StrPath | None] = ()) -> None:
+def check_writable(path: StrPath) -> None:
     """Fail now, rather than after the work whose result goes to `path`."""
-    folder = Path(path).absolute().parent
     if workbook_and_sheet(path):
         raise ValueError(f"cannot write {path}: stk reads workbooks but does not write them; name a .csv file")
-    if any(source and os.path.realpath(source) == os.path.realpath(path) for source in inputs):
-        raise ValueError(f"cannot write {path}: it is also an input; choose another name")
-    if Path(path).is_dir():
+    if is_stream(path):
+        return
+    target = Path(os.path.realpath(path))
+    if target.is_dir():
         raise ValueError(f"cannot write {path}: it is a folder; name a file")
-    if not (folder.is_dir() and os.access(path if Path(path).exists() else folder, os.W_OK)):
-        raise ValueError(f"cannot write {path}: the folder {folder} is missing or read-only; choose another place")
+    if not (target.parent.is_dir() and os.access(target.parent, os.W_OK)):
+        raise ValueError(
+            f"cannot write {path}: the folder {target.parent} is missing or read-only; choose another place"
+        )
+    if target.exists() and not os.access(target, os.W_OK):
+        raise ValueError(f"cannot write {path}: it is read-only; choose another name")
 
 
 @contextmanager
 def replacing(path: StrPath) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` only once it is whole."""
+    """A new file that takes the place of `path`, with its permissions, only once it is whole.
+
+    Examples
+    --------
+    >>> with replacing("note.txt") as file:
+    ...     _ = file.write(b"whole")
+    >>> Path("note.txt").read_text()
+    'whole'
+    """
     check_writable(path)
-    target = Path(path).resolve()
-    if target.exists() and not target.is_file():  # a pipe or a device must not be replaced
-        with Path(path).open("wb") as stream:
+    if is_stream(path):
+        descriptor = _descriptor(path)
+        # Opening /dev/stdout anew would empty a file that the shell is appending to.
+        with Path(path).open("wb") if descriptor is None else os.fdopen(os.dup(descriptor), "wb") as stream:
             yield stream
         return
-    unfinished = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.partial")
+    target = Path(os.path.realpath(path))
+    old = target.stat() if target.exists() else None
+    unfinished = target.with_name(f".{target.name[:40]}.{uuid.uuid4().hex[:8]}.partial")
+    first_mode = 0o666 if old is None else 0o600
     try:
-        with unfinished.open("xb") as file:
+        with open(unfinished, "xb", opener=partial(os.open, mode=first_mode)) as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
+        if old is not None:
+            _copy_permissions(old, unfinished)
         unfinished.replace(target)
     except OSError as error:
         if error.errno not in (errno.ENOSPC, errno.EFBIG):
@@ -117,3 +185,14 @@ def replacing(path: StrPath) -> Iterator[BinaryIO]:
         raise OSError(f"cannot write {path} ({error.strerror}), so it is unchanged; free some space") from error
     finally:
         unfinished.unlink(missing_ok=True)
+
+
+def _copy_permissions(old: os.stat_result, path: Path) -> None:
+    if hasattr(os, "chown"):
+        with suppress(OSError):  # a user may set only a group of their own, and only root may set the owner
+            os.chown(path, -1, old.st_gid)
+            os.chown(path, old.st_uid, -1)
+    mode = stat.S_IMODE(old.st_mode)
+    if path.stat().st_gid != old.st_gid:
+        mode &= ~stat.S_IRWXG  # or another group would gain what was meant for the old one
+    path.chmod(mode)

@@ -10,6 +10,7 @@ from stk.trees.tree import Tree
 
 
 def pack_trees(trees: Sequence[Tree]) -> State:
+    """Each distinct label once, and arrays of every node's label and arity and of every tree's size."""
     vocabulary: dict[str, int] = {}
     labels = [vocabulary.setdefault(label, len(vocabulary)) for tree in trees for label in tree.labels]
     return {
@@ -21,11 +22,16 @@ def pack_trees(trees: Sequence[Tree]) -> State:
 
 
 def unpack_trees(state: State) -> list[Tree]:
-    """Every index is checked, here or by `Tree.from_postorder`, because compiled code will trust the result."""
-    sizes, vocabulary = checked_array(state["sizes"], "i", (None,), "tree sizes"), state["vocabulary"]
+    """The trees that `pack_trees` packed.
+
+    Every index is checked, here or by `Tree.from_postorder`, because compiled code will trust the result.
+    """
+    vocabulary = state["vocabulary"]
+    sizes = checked_array(state["sizes"], "i", (None,), "tree sizes")
     numbers = checked_array(state["labels"], "i", (int(sizes.sum()),), "tree labels")
     arities = checked_array(state["arities"], "i", numbers.shape, "tree arities").tolist()
     if (sizes < 1).any() or (numbers < 0).any() or (numbers >= len(vocabulary)).any():
         raise ValueError("a tree's size or label is out of range")
     labels = [vocabulary[number] for number in numbers.tolist()]
-    return [Tree.from_postorder(labels[a:b], arities[a:b]) for a, b in pairwise([0, *sizes.cumsum().tolist()])]
+    bounds = pairwise([0, *sizes.cumsum().tolist()])
+    return [Tree.from_postorder(labels[start:end], arities[start:end]) for start, end in bounds]

@@ -58,3 +58,13 @@ def test_the_example_set(questions):
     texts, labels = questions
     assert len(set(texts)) == len(texts) >= 600
     assert sorted(Counter(labels)) == ["ABBR", "DESC", "ENTY", "HUM", "LOC", "NUM"]
+
+
+@pytest.mark.parametrize("is_offline", [False, True])
+def test_a_cut_short_corpus_is_fetched_again_or_named(nltk_server, tmp_path, monkeypatch, capsys, is_offline):
+    (tmp_path / "home" / "corpora").mkdir()
+    (tmp_path / "home" / "corpora" / "qc.zip").write_bytes(nltk_server.read_bytes()[:100])
+    monkeypatch.setenv("STK_OFFLINE", str(int(is_offline)))
+    train, _ = datasets.default_data()
+    assert ("embedded" if is_offline else "UIUC") in train.name
+    assert ("delete corpora/qc" in capsys.readouterr().err) == is_offline

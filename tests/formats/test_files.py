@@ -3,9 +3,7 @@ import gzip
 import pytest
 
 import stk
-from stk.classify.datasets import read_dataset
-from stk.io.columns import Columns
-from stk.io.text import replacing
+from stk.formats.reading import read_examples
 
 TEXTS, LABELS = ["Who runs the café, and why?", 'What is a "quark"?', "Where is Lima?"], ["007", "NA", "007"]
 CSV = 'text,label\n"Who runs the café, and why?",007\n"What is a ""quark""?",NA\nWhere is Lima?,007\n'
@@ -34,28 +32,28 @@ TSV = "".join(f"{label}\t{text}\n" for text, label in zip(TEXTS, LABELS, strict=
 )
 def test_files_as_people_save_them(tmp_path, name, content):
     (tmp_path / name).write_bytes(content)
-    dataset = read_dataset(tmp_path / name)
+    dataset = read_examples(tmp_path / name)
     assert (dataset.inputs, dataset.labels) == (TEXTS, LABELS)
 
 
 def test_quotation_marks_in_plain_tsv_are_text(tmp_path):
     texts = ['"Hamlet" is by whom?', '"Who left this open?', "Why not?", 'Is 6" long?']
     (tmp_path / "a.tsv").write_text("label\ttext\n" + "".join(f"x\t{text}\n" for text in texts))
-    assert read_dataset(tmp_path / "a.tsv").inputs == texts
+    assert read_examples(tmp_path / "a.tsv").inputs == texts
 
 
 def test_named_columns_and_encodings(tmp_path):
     (tmp_path / "a.csv").write_bytes("编号,问题,类别\n1,这是什么东西？,甲\n2,他是谁？,乙\n".encode("gb18030"))
-    dataset = read_dataset(tmp_path / "a.csv", Columns("问题", "类别"), "gb18030")
+    dataset = read_examples(tmp_path / "a.csv", column="问题", label_column="类别")
     assert (dataset.inputs, dataset.labels) == (["这是什么东西？", "他是谁？"], ["甲", "乙"])
 
 
 def test_only_uiuc_labels_are_cut_by_default(tmp_path):
     (tmp_path / "a.label").write_text("HUM:ind Who is it ?\nLOC:city Where is it ?\n")
     (tmp_path / "b.tsv").write_text("bill:refund\tCan I have it back?\nbill:late\tWhy the fee?\n")
-    assert read_dataset(tmp_path / "a.label").at_level(None).labels == ["HUM", "LOC"]
-    assert read_dataset(tmp_path / "a.label").at_level("fine").labels == ["HUM:ind", "LOC:city"]
-    assert read_dataset(tmp_path / "b.tsv").at_level(None).labels == ["bill:refund", "bill:late"]
+    assert read_examples(tmp_path / "a.label").at_level(None).labels == ["HUM", "LOC"]
+    assert read_examples(tmp_path / "a.label").at_level("fine").labels == ["HUM:ind", "LOC:city"]
+    assert read_examples(tmp_path / "b.tsv").at_level(None).labels == ["bill:refund", "bill:late"]
 
 
 @pytest.mark.parametrize(
@@ -65,7 +63,7 @@ def test_only_uiuc_labels_are_cut_by_default(tmp_path):
         ("a.csv", "text,label\nWho?,A\nWhy, then?,B\n", "line 3: 3 fields where 2"),
         ("a.csv", 'text,label\nWho?,A\n"Why?,B\nHow?,C\n', "line 3: a quoted field"),
         ("a.csv", "text,label\nWho?,A\nWhy?,\n", "line 3: there is no label"),
-        ("a.csv", "Frage,Klasse\nWer ist das?,A\nWo ist das?,B\n", "line 1: cannot tell .* --column"),
+        ("a.csv", "Frage,Klasse\nWer ist das?,A\nWo ist das?,B\n", "line 1: cannot tell .* column="),
         ("a.csv", "text,label,Label\nWho?,A,B\n", "two columns are named"),
         ("a.jsonl", '{"text": "Who?", "label": 1}\n{"text": ', "line 2: not JSON"),
         ("a.label", "HUM:ind Who ?\nWhere is it ?\n", "line 2: expected a label"),
@@ -78,7 +76,7 @@ def test_only_uiuc_labels_are_cut_by_default(tmp_path):
 def test_bad_files_name_the_place_and_cause(tmp_path, name, content, message):
     (tmp_path / name).write_text(content)
     with pytest.raises(ValueError, match=message):
-        read_dataset(tmp_path / name)
+        read_examples(tmp_path / name)
 
 
 def test_an_unbalanced_tree_is_found_by_line_and_column(tmp_path):
@@ -103,11 +101,3 @@ def test_trees_are_written_and_read_back(tmp_path):
     trees = [stk.Tree("a b", ["f(x)", "é"]), stk.Tree("leaf")]
     stk.write_trees(tmp_path / "a.txt", trees)
     assert stk.read_trees(tmp_path / "a.txt") == trees
-
-
-def test_an_interrupted_write_leaves_the_old_file(tmp_path):
-    (tmp_path / "a").write_text("old")
-    with pytest.raises(KeyboardInterrupt), replacing(tmp_path / "a") as file:
-        file.write(b"new")
-        raise KeyboardInterrupt
-    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("a", "old")]

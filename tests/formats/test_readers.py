@@ -1,15 +1,19 @@
 """Every reader of tables gives one result, however the table was saved."""
 
+import bz2
 import csv
 import gzip
 import io
 import json
+import lzma
+import zipfile
 
 import openpyxl
+import pandas as pd
 import pytest
 
 import stk
-from stk.classify.datasets import read_dataset
+from stk.formats.reading import read_examples
 from stk.lexicon.classes import load_classes
 
 A, B, C = "Who runs the café; and why, then?", 'Is a "quark"\nsmall?', "Where is Lima?"
@@ -18,7 +22,7 @@ TREES = ["(S (N café) (, ,) (: ;))", '(S\n(N "))', "(S (N x))"]
 TABLES = {
     "questions": (
         [("text", "label"), *zip((A, B, C), LABELS, strict=True)],
-        lambda path: (read_dataset(path).inputs, read_dataset(path).labels),
+        lambda path: (read_examples(path).inputs, read_examples(path).labels),
         ([A, B, C], LABELS),
     ),
     "topics": (
@@ -69,6 +73,23 @@ def objects(rows):
     return [dict(zip(rows[0], row, strict=True)) for row in rows[1:]]
 
 
+def frame(rows):
+    return pd.DataFrame(objects(rows))
+
+
+def parquet(rows):
+    pytest.importorskip("pyarrow")
+    return frame(rows).replace("", None).to_parquet()
+
+
+def zipped(content):
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w") as archive:
+        archive.writestr("data/rows.csv", content)
+        archive.writestr("__MACOSX/data/._rows.csv", "")
+    return stream.getvalue()
+
+
 FORMS = {
     "bom.csv": lambda rows: text(rows).encode("utf-8-sig"),
     "utf16.txt": lambda rows: text(rows, "\t", "\r\n").encode("utf-16"),
@@ -83,6 +104,19 @@ FORMS = {
     "book.xlsx": lambda rows: workbook([["Export of 3 May"], [], *rows]),
     "notes.xlsx": lambda rows: workbook([["Read me first"]], rows),
     "lines.jsonl": lambda rows: "\n".join(map(json.dumps, objects(rows))).encode(),
+    "wrapped.json": lambda rows: json.dumps({"title": "Export", "result": {"items": objects(rows)}}).encode(),
+    "columns.json": lambda rows: frame(rows).to_json().encode(),
+    "split.json": lambda rows: frame(rows).to_json(orient="split").encode(),
+    "index.json": lambda rows: frame(rows).to_json(orient="index").encode(),
+    "schema.json": lambda rows: frame(rows).to_json(orient="table").encode(),
+    "lists.json": lambda rows: json.dumps(frame(rows).to_dict("list")).encode(),
+    "jq.jsonl": lambda rows: "\n".join(json.dumps(row, indent=1) for row in objects(rows)).encode(),
+    "json.txt": lambda rows: json.dumps({"data": objects(rows)}, indent=1).encode(),
+    "bars.csv": lambda rows: text(rows, "|").encode(),
+    "packed.csv.bz2": lambda rows: bz2.compress(text(rows).encode()),
+    "packed.csv.xz": lambda rows: lzma.compress(text(rows).encode()),
+    "packed.zip": lambda rows: zipped(text(rows)),
+    "frame.parquet": parquet,
     "list.json": lambda rows: json.dumps(objects(rows), indent=2).encode(),
 }
 
@@ -90,6 +124,8 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize("table", TABLES)
 def test_every_reader_takes_every_form(table, form, tmp_path):
+    if (table, form) == ("words", "frame.parquet"):
+        pytest.skip("word lists are text")
     rows, read, expected = TABLES[table]
     (tmp_path / form).write_bytes(FORMS[form](rows))
     assert read(tmp_path / form) == expected
@@ -111,20 +147,22 @@ def test_one_of_several_sheets_must_be_named(tmp_path):
 
 
 def test_rows_above_a_label_that_looks_like_a_header_are_not_lost(tmp_path):
-    (tmp_path / "a.csv").write_text("thanks,That was kind\nquestion,Is it far?\nthanks,Cheers\n")
+    (tmp_path / "a.csv").write_text("question,Is it far?\nthanks,That was kind\nquestion,Is it near?\n")
+    assert read_examples(tmp_path / "a.csv").labels == ["question", "thanks", "question"]
+    (tmp_path / "a.csv").write_text("thanks,That was kind\nquestion,how far\nthanks,Cheers\n")
     with pytest.raises(ValueError, match="line 2 looks like a header"):
-        read_dataset(tmp_path / "a.csv")
+        read_examples(tmp_path / "a.csv")
 
 
 def test_a_label_has_one_spelling_of_its_accents(tmp_path):
     (tmp_path / "a.csv").write_text("text,label\nA b,caf\u00e9\nC d,cafe\u0301\n", "utf-8")
-    assert read_dataset(tmp_path / "a.csv").labels == ["café", "café"]
+    assert read_examples(tmp_path / "a.csv").labels == ["café", "café"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
 def test_a_long_file_is_read_in_parts(encoding, tmp_path, monkeypatch):
     monkeypatch.setattr("stk.io.text._SAMPLE_BYTES", 1000)
-    monkeypatch.setattr("stk.formats.reading._CHARACTERS_AT_ONCE", 100)
+    monkeypatch.setattr("stk.formats.treebank._CHARACTERS_AT_ONCE", 100)
     content = "(S\n (N x))\n" * 405 + "(S (N café) (N naïve))\n"
     (tmp_path / "a.mrg").write_text(content, encoding)
     assert stk.read_trees(tmp_path / "a.mrg") == stk.read_trees(content)

@@ -1,0 +1,133 @@
+"""Formats that stk does not read. It knows them so as to refuse them by name, and not take their lines for texts."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from stk.formats.source import Source, share
+from stk.io.text import is_table
+from stk.utils.errors import argument
+
+_AS_TABLE = "save its examples as CSV or JSON Lines"
+_UNPACK = "unpack it, and name the file to read"
+
+_HTML = re.compile(r"\s*<(?:!DOCTYPE\s+html|html|head|body)\b.*>$", re.IGNORECASE)
+_YAML_KEY = re.compile(r"\s*(?:- +)?[a-z_][\w.-]*:(?:\s|$)")
+_YAML_NESTING = re.compile(r"\s*- +[a-z_][\w.-]*:(?:\s|$)|[\w.-]+:(?: *[|>]-?)?$")
+_YAML_ITEM = re.compile(r"\s+\S|- |#|---")
+_CODE = re.compile(
+    r"""\s*(?:
+        [{}\])]+[;,]?$ | .*[\w)]\ ?\{$ | .*(?:\)|\w\ ?=.*|\+\+);$ | (?:return|break|package|using|import|use)\b.*;$
+        | (?:async\ )?(?:def|class)\ \w+.*:$ | import\ [\w.]+(?:\ as\ \w+)?$ | from\ [\w.]+\ import\b
+        | \#\s*(?:include\s*[<"]|define\ [A-Z_]) | [A-Za-z_][\w.\[\]]*\ (?:[-+*:]?=|<-)\ [^?]+$ | [a-z_][\w.]*\([^?]*\)$
+        | \[[\w.-]+\]$ | \((?:defun|defn|define|ns)\ \S
+    ) | \s+(?:return|if|elif|else|for|while|try|except|with|pass|raise|end)\b""",
+    re.VERBOSE,
+)
+_CODE_COMMENT = re.compile(r"\s*(?://|/?\*|#(?!\s*(?:include|define))|;)")
+_TAGGED_TOKEN = re.compile(r"\S+(?:[ \t]\S+){0,9}?[ \t](?:O|[BIESLU]-[\w.-]+)(?:[ \t](?:O|[BIESLU]-[\w.-]+|_))*$")
+_NUMBERED_TOKEN = re.compile(r"(\d+)(?:\t[^\t ]+){2,}$")
+_TOKEN_AND_TAG = re.compile(r"\S+\t(?:[A-Z]{2,5}\$?|[.,:])(?:\t\S+)*$")
+_SQUARE_TREE = re.compile(r"\s*\[\.?[A-Z][^\s\[\]]*\s*\[.*\]$")
+
+
+def _begins(pattern: str) -> Callable[[Source], bool]:
+    return lambda source: bool(re.match(pattern, source.first_line))
+
+
+def is_html(source: Source) -> bool:
+    """Whether the input is a web page."""
+    return any(map(_HTML.match, source.glance[:3])) and source.glance[0].lstrip().startswith("<")
+
+
+def _is_yaml(source: Source) -> bool:
+    lines = source.glance
+    fitting = share(lambda line: _YAML_KEY.match(line) or _YAML_ITEM.match(line), lines)
+    is_marked = lines[0].startswith("%YAML") or (lines[0] == "---" and any(map(_YAML_KEY.match, lines)))
+    return len(lines) > 1 and fitting > 0.8 and (is_marked or any(map(_YAML_NESTING.match, lines)))
+
+
+def _is_code(source: Source) -> bool:
+    if re.match(r"#! ?/\S+(?: \S+)?$|<\?php$", source.glance[0]):
+        return True
+    lines = [line[:300] for line in source.glance if not _CODE_COMMENT.match(line)]
+    questions = share(lambda line: line.endswith("?"), lines)
+    return len(lines) > 1 and not is_table(source.name) and share(_CODE.match, lines) > max(0.3, questions)
+
+
+def _is_tagged_tokens(source: Source) -> bool:
+    lines = [line[:300] for line in source.glance if not line.startswith("#")]
+    if source.glance[0].startswith("-DOCSTART-"):
+        return True
+    if len(lines) < 2:
+        return False
+    if share(_TAGGED_TOKEN.match, lines) > 0.9 and any(re.search(r"\s[BIS]-\w", line) for line in lines):
+        return True
+    has_sentences = any(not line.strip() for line in source.head[source.head.index(source.first_line) :])
+    return has_sentences and max(share(_NUMBERED_TOKEN.match, lines), share(_TOKEN_AND_TAG.match, lines)) > 0.9
+
+
+def _is_square_trees(source: Source) -> bool:
+    return share(_SQUARE_TREE.match, source.glance) > 0.5
+
+
+class Unsupported(NamedTuple):
+    """A kind of file: what a message calls it, its suffixes, how its content shows it, and what the user can do."""
+
+    name: str
+    suffixes: str = ""
+    recognises: Callable[[Source], bool] | None = None
+    advice: str = _AS_TABLE
+
+    def error(self, source: Source) -> ValueError:
+        """The refusal."""
+        return ValueError(
+            f"{source.name} is {self.name}, which stk does not read; {self.advice}. "
+            f"If each line is indeed one text, say so with {argument('format', 'text')}"
+        )
+
+
+UNSUPPORTED = (
+    Unsupported("HTML", ".html .htm .xhtml .mhtml", is_html),
+    Unsupported("a PDF document", ".pdf", _begins(r"%PDF-\d")),
+    Unsupported("an RTF document", ".rtf", _begins(r"\{\\rtf")),
+    Unsupported("an office document", ".doc .docx .odt .ppt .pptx .pages .numbers .xlsb .epub"),
+    Unsupported("LaTeX", ".tex .bib", _begins(r"\\documentclass")),
+    Unsupported("Markdown or reStructuredText", ".md .markdown .rst"),
+    Unsupported("a notebook", ".ipynb"),
+    Unsupported("a Weka file", ".arff", _begins(r"(?i)@relation\s")),
+    Unsupported("a settings file", ".toml .ini .cfg"),
+    Unsupported("a database", ".db .sqlite .sqlite3 .sql"),
+    Unsupported("an array, a pickle or an Arrow table", ".npy .npz .pkl .pickle .joblib .h5 .feather .arrow .avro"),
+    Unsupported("an archive of files", ".tar .tgz .7z .rar .zst", advice=_UNPACK),
+    Unsupported("an stk model", ".stk", advice="check the order of the arguments"),
+    Unsupported("a pointer of Git LFS", "", _begins(r"version https://git-lfs"), "fetch the file with `git lfs pull`"),
+    Unsupported("a CoNLL file of tagged words", ".iob .bio .iob2", _is_tagged_tokens, "give sentences or their trees"),
+    Unsupported("a file of trees in square brackets", "", _is_square_trees, "write them in round brackets"),
+    Unsupported(
+        "source code of another or unknown language",
+        ".sh .bash .bat .ps1 .pl .r .m .lua .swift .kt .scala .hs .ml .lisp .el .clj .scm .jl .dart .pyx .css .vue",
+        _is_code,
+        "if it is a language that stk parses, give it that language's suffix or format",
+    ),
+    Unsupported("YAML", ".yaml .yml", _is_yaml),
+)
+
+
+def refuse_by_suffix(source: Source) -> None:
+    """Raise an error if the file's name is that of a format that stk does not read."""
+    for kind in UNSUPPORTED:
+        if source.suffix in kind.suffixes.split():
+            raise kind.error(source)
+
+
+def refuse_by_content(source: Source) -> None:
+    """Raise an error if the content is unmistakably of such a format.
+
+    A stream is judged by one line, which a person may have typed, so only a page's declaration counts there.
+    """
+    if not source.glance or (source.is_stream and not source.glance[0].lower().startswith("<!doctype html")):
+        return
+    for kind in UNSUPPORTED:
+        if kind.recognises and kind.recognises(source):
+            raise kind.error(source)
