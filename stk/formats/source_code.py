@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
 from importlib.util import decode_source, find_spec
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -70,6 +71,7 @@ class Code(NamedTuple):
     tree: Tree
     node: Any  # of `ast` or tree-sitter
     file_text: bytes  # of the whole file, in UTF-8
+    line_starts: list[int]  # within that text
 
 
 class _Function(NamedTuple):
@@ -225,9 +227,11 @@ def read_source(
         root, text = _parse(file, file_language, encoding)
         if getattr(root, "has_error", False):
             errors.append(f"{file}, line {_first_error_line(root)}")
+        line_starts = list(accumulate(map(len, text.splitlines(keepends=True)), initial=0))
         for line, name, node in _units(file, root, file_language, unit):
             is_empty = False
-            yield Code(name, line, from_syntax_node(node, masks_identifiers=identifiers == "mask"), node, text)
+            tree = from_syntax_node(node, masks_identifiers=identifiers == "mask")
+            yield Code(name, line, tree, node, text, line_starts)
     if errors:
         # C's macros defeat any grammar, and one student's missing brace should not stop a whole class's comparison.
         others = f" and in {len(errors) - 1} more files" if len(errors) > 1 else ""

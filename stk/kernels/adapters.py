@@ -3,9 +3,7 @@
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from scipy import linalg
 from sklearn.base import BaseEstimator, TransformerMixin, clone
-from sklearn.gaussian_process import kernels as gaussian
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
@@ -139,36 +137,3 @@ class KernelTransformer(TransformerMixin, BaseEstimator):
         """
         check_is_fitted(self)
         return np.array([f"kernel{number}" for number in range(count(self.training_.examples))], object)
-
-
-def clip_negative_eigenvalues(matrix: np.ndarray) -> np.ndarray:
-    """The nearest positive semi-definite matrix. Word similarity is not transitive, so a Gram matrix may not be one."""
-    try:
-        linalg.cholesky(matrix + 1e-11 * np.eye(len(matrix)))
-    except linalg.LinAlgError:
-        values, vectors = linalg.eigh(matrix, subset_by_value=(-np.inf, 0))
-        return matrix - (vectors * values) @ vectors.T
-    return matrix
-
-
-class GaussianProcessKernel(gaussian.GenericKernelMixin, gaussian.Kernel):
-    """An stk kernel for scikit-learn's Gaussian processes.
-
-    Its own parameters stay fixed in `fit`; multiply by `ConstantKernel` and add `WhiteKernel` to learn scale and noise.
-    """
-
-    def __init__(self, kernel: Kernel) -> None:
-        self.kernel = kernel
-
-    def __call__(self, X: Any, Y: Any = None, eval_gradient: bool = False) -> Any:
-        matrix = clip_negative_eigenvalues(self.kernel.gram(X)) if Y is None else self.kernel.gram(X, Y)
-        return (matrix, np.empty((*matrix.shape, 0))) if eval_gradient else matrix
-
-    def diag(self, X: Any) -> np.ndarray:
-        return self.kernel.diag(X)
-
-    def is_stationary(self) -> bool:
-        return False
-
-    def __repr__(self) -> str:
-        return f"GaussianProcessKernel({self.kernel!r})"

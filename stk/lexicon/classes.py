@@ -22,8 +22,33 @@ _WORD_TABLE = {"word": ("word", "words", "term"), "label": LABELS}
 _PARTS_LINE = re.compile(r"#\s*pos\s*:(.*)")
 
 
+def _declared_parts(text: str, place: str) -> list[int]:
+    """The parts of speech that follow "# pos:"."""
+    names = re.findall(r"\w+", text)
+    for name in names:
+        check_choice(f"part of speech ({place})", name, PARTS_OF_SPEECH)
+    return [PARTS_OF_SPEECH.index(name) for name in names]
+
+
 class WordClasses:
-    """`lists` maps a class's name to the lines of its file: words, comments, and perhaps "# pos: noun"."""
+    """Word lists, numbered in their order, and ready for looking words up.
+
+    Parameters
+    ----------
+    lists : mapping
+        From a class's name to the lines of its file: words, comments, and perhaps "# pos: noun".
+    folder : str, optional
+        Where the lists were read, for error messages.
+
+    Attributes
+    ----------
+    lists : dict
+        The same lines, in lower case.
+    numbers : list of dict
+        For each part of speech, the class of each word.
+    uninflected : set of int
+        The classes whose words match only as they are written.
+    """
 
     def __init__(self, lists: Mapping[str, Iterable[str]], folder: str = "") -> None:
         self.lists: dict[str, list[str]] = {}
@@ -36,22 +61,25 @@ class WordClasses:
             self._add(name, f"{Path(folder, name)}.txt, line" if folder else f"class {name!r}, entry")
 
     def _add(self, name: str, place: str) -> None:
-        number, parts = len(self.lists) - 1, list(range(OTHER + 1))
+        number = len(self.lists) - 1
+        parts = list(range(OTHER + 1))
         for line, word in enumerate(self.lists[name], 1):
-            if declared := _PARTS_LINE.match(word):
-                names = re.findall(r"\w+", declared[1])
-                for part_name in names:
-                    check_choice(f"part of speech ({place} {line})", part_name, PARTS_OF_SPEECH)
-                parts = [PARTS_OF_SPEECH.index(part_name) for part_name in names] or parts
+            declaration = _PARTS_LINE.match(word)
+            if declaration:
+                parts = _declared_parts(declaration[1], f"{place} {line}") or parts
             elif word == EXACT_FORMS:
                 self.uninflected.add(number)
             elif word and not word.startswith("#"):
-                for part in parts:
-                    if (other := self.numbers[part].setdefault(word, number)) != number:
-                        raise ValueError(
-                            f"{place} {line}: {word!r} is also in the class {list(self.lists)[other]!r}; "
-                            "keep it in one, because overlapping classes make the kernel indefinite"
-                        )
+                self._add_word(word, number, parts, f"{place} {line}")
+
+    def _add_word(self, word: str, number: int, parts: list[int], place: str) -> None:
+        for part in parts:
+            owner = self.numbers[part].setdefault(word, number)
+            if owner != number:
+                raise ValueError(
+                    f"{place}: {word!r} is also in the class {list(self.lists)[owner]!r}; "
+                    "keep it in one, because overlapping classes make the kernel indefinite"
+                )
 
     def number(self, forms: list[str], kind: int) -> int | None:
         """The class of the first of a word's forms that has one."""
@@ -68,11 +96,18 @@ def _table_lists(path: StrPath) -> dict[str, list[str]]:
 
 
 def _list_lines(path: Path) -> list[str]:
+    """One class's list, from a text file or from a table with one column."""
     lines = list(read_lines(path, headers=_WORD_TABLE["word"]))
     if not is_table(path):
         return lines
     header = find_header(lines, _WORD_TABLE["word"])
-    start, delimiter = (header[0] + 1, header[1]) if header else (0, likeliest_delimiter(lines))
+    if header:
+        header_line, delimiter = header
+        start = header_line + 1
+    else:
+        delimiter = likeliest_delimiter(lines)
+        start = 0
+    # Blank lines stand for the header, so that errors give the right line.
     rows = list(split_rows(["\n"] * start + lines[start:], delimiter, str(path)))
     for row in rows:
         if any(row.cells[1:]):
@@ -84,8 +119,10 @@ def _list_lines(path: Path) -> list[str]:
 def _read_folder(folder: Path) -> WordClasses:
     lists: dict[str, list[str]] = {}
     for path in sorted(folder.glob("[!.~]*")):
-        if format_suffix(path) == ".txt" or is_table(path):
-            lists.setdefault(path.name[: path.name.lower().rindex(format_suffix(path))], []).extend(_list_lines(path))
+        suffix = format_suffix(path)
+        if suffix == ".txt" or is_table(path):
+            name = path.name[: path.name.lower().rindex(suffix)]
+            lists.setdefault(name, []).extend(_list_lines(path))
     if not lists:
         raise ValueError(f"there are no word lists in {folder}; give a folder with one NAME.txt a class, a word a line")
     return WordClasses(lists, str(folder))
@@ -102,6 +139,6 @@ def load_classes(source: ClassSource) -> WordClasses:
         return _shipped()
     if not isinstance(source, str | os.PathLike):
         return WordClasses(source)
-    return (
-        WordClasses(_table_lists(source)) if is_table(source) or Path(source).is_file() else _read_folder(Path(source))
-    )
+    if is_table(source) or Path(source).is_file():
+        return WordClasses(_table_lists(source))
+    return _read_folder(Path(source))

@@ -23,12 +23,17 @@ Term = tuple[str, int | None]  # a label, and its parent's kind of tag; None for
 
 
 def tag_kind(tag: str) -> int:
-    return _KINDS.get(tag.removeprefix(TAG_MARK).partition("-")[0].upper(), OTHER)
+    """A tag's part of speech, plus `BASE_FORM` where it rules out inflection. Function tags are ignored."""
+    bare_tag, _, _ = tag.removeprefix(TAG_MARK).partition("-")
+    return _KINDS.get(bare_tag.upper(), OTHER)
 
 
 def word_of(label: str, kind: int | None) -> tuple[str, int] | None:
     """A word node's word and kind of tag. KeLP's LEX##dog::n carries its own, and need not be a leaf."""
-    if label.startswith(WORD_MARK):
-        word, mark, letter = label[len(WORD_MARK) :].rpartition("::")
-        return (word, _LETTERS.get(letter, OTHER)) if mark else (letter, OTHER if kind is None else kind)
-    return None if kind is None else (label, kind)
+    if not label.startswith(WORD_MARK):
+        return None if kind is None else (label, kind)
+    word = label.removeprefix(WORD_MARK)
+    if "::" in word:
+        word, _, letter = word.rpartition("::")
+        return word, _LETTERS.get(letter, OTHER)
+    return word, OTHER if kind is None else kind

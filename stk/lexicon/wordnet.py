@@ -15,34 +15,38 @@ class Lists:
     """Numbered lists of integers, stored end to end."""
 
     def __init__(self, counts: np.ndarray, values: np.ndarray) -> None:
-        self.counts, self.values = counts.astype(np.intp), values
+        self.counts = counts.astype(np.intp)
+        self.values = values
         self._ends = self.counts.cumsum()
 
     def __getitem__(self, number: int) -> list[int]:
-        return self.values[self._ends[number] - self.counts[number] : self._ends[number]].tolist()
+        end = self._ends[number]
+        return self.values[end - self.counts[number] : end].tolist()
 
     def expand(self, owners: np.ndarray, numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The items of the lists `numbers`, each beside its list's owner."""
         counts = self.counts[numbers]
-        ends = counts.cumsum()
-        places = (self._ends[numbers] - ends).repeat(counts)
-        return owners.repeat(counts), self.values[places + np.arange(len(places))]
+        shifts = (self._ends[numbers] - counts.cumsum()).repeat(counts)  # from a place in the result to that in values
+        return owners.repeat(counts), self.values[shifts + np.arange(len(shifts))]
+
+
+def _lines(text: np.ndarray) -> list[str]:
+    return text.tobytes().decode().split("\n")
 
 
 class WordNet:
     """Lemmas and senses are numbers. `senses` lists each lemma's, and `hypernyms` those just above each sense."""
 
     def __init__(self) -> None:
-        self._above = cache(lambda sense: self.hypernyms[sense])
+        self._cached_hypernyms = cache(lambda sense: self.hypernyms[sense])
         self._lemmas: list[dict[str, int]] = []
         self._exceptions: list[dict[str, str]] = []
         with np.load(FOLDER / "wordnet" / "wordnet.npz") as table:
             self.senses = Lists(table["senses_counts"], table["senses"])
             self.hypernyms = Lists(table["hypernyms_counts"], table["hypernyms"])
             for name in PARTS_OF_SPEECH:
-                lemmas, exceptions = (
-                    table[f"{name}_{x}"].tobytes().decode().split("\n") for x in ("lemmas", "exceptions")
-                )
+                lemmas = _lines(table[f"{name}_lemmas"])
+                exceptions = _lines(table[f"{name}_exceptions"])
                 first = sum(map(len, self._lemmas))
                 self._lemmas.append(dict(zip(lemmas, range(first, first + len(lemmas)), strict=True)))
                 self._exceptions.append(dict(line.split(" ", 1) for line in exceptions))
@@ -71,10 +75,11 @@ class WordNet:
         """These senses and all above them, the nearest first."""
         found = list(senses)
         for sense in found:
-            found += [above for above in self._above(sense) if above not in found]
+            found += [above for above in self._cached_hypernyms(sense) if above not in found]
         return found
 
 
 @cache
 def wordnet() -> WordNet:
+    """The table, which is loaded once."""
     return WordNet()

@@ -5,12 +5,18 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 
+def _is_one_example(value: Any) -> bool:
+    """A text, a spaCy document and an NLTK tree can all be iterated, but are not lists of examples."""
+    if isinstance(value, str | bytes | Mapping | os.PathLike) or not isinstance(value, Iterable):
+        return True
+    return hasattr(value, "sents") or callable(getattr(value, "label", None))
+
+
 def as_list(examples: Any, what: str) -> list[Any]:
     """The items of a list, array, series or one-column table. A lone example is refused, not taken apart."""
     if type(examples) is list:
         return examples
-    is_one = hasattr(examples, "sents") or callable(getattr(examples, "label", None))
-    if is_one or isinstance(examples, str | bytes | Mapping | os.PathLike) or not isinstance(examples, Iterable):
+    if _is_one_example(examples):
         raise TypeError(f"expected a list of {what}s, not one {type(examples).__name__}; for one {what}, pass [{what}]")
     shape: Any = getattr(examples, "shape", ())
     if len(shape) == 2 and hasattr(examples, "__array__"):

@@ -35,11 +35,16 @@ def worker_count(n_jobs: int | None) -> int:
         return joblib.effective_n_jobs(None)
     if not isinstance(n_jobs, Integral) or n_jobs == 0:
         raise ValueError(f"n_jobs must be a number of threads, or -1 for all cores, not {n_jobs!r}")
-    return int(n_jobs) if n_jobs > 0 else max(1, _cores() + 1 + int(n_jobs))
+    if n_jobs > 0:
+        return int(n_jobs)
+    return max(1, _cores() + 1 + int(n_jobs))
 
 
 def run_all(jobs: Sequence[Job[Result]], threads: int) -> list[Result]:
-    """joblib's own threads poll every 10 ms, which is a tenth of a whole matrix, and cannot be cancelled."""
+    """The jobs' results, in order. Each job is given a function that says whether it should stop.
+
+    joblib's own threads poll every 10 ms, which is a tenth of a whole matrix, and cannot be cancelled.
+    """
     if threads == 1 or len(jobs) <= 1 or _is_single.get():
         return [job(lambda: False) for job in jobs]
     stop = threading.Event()

@@ -21,7 +21,7 @@ from sklearn.svm import SVC, SVR, OneClassSVM
 from strategies import DEFAULT_KERNELS
 
 import stk
-from stk.kernels.adapters import clip_negative_eigenvalues
+from stk.kernels.gaussian_process import clip_negative_eigenvalues
 from stk.kernels.base import Column
 
 WORDS = ["dog", "city", "stone", "song", "river", "tree", "king", "bread", "wheel", "cloud", "salt", "ship"]

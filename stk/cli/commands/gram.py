@@ -1,8 +1,6 @@
 """stk gram: a kernel matrix, as text or as an array on disk."""
 
-import tempfile
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 from typing import TextIO
 
 import numpy as np
@@ -11,6 +9,8 @@ import orjson
 from stk.cli import matrices, options
 from stk.io.streams import output_delimiter, text_output
 from stk.io.text import format_suffix
+from stk.matrices.files import SUFFIXES
+from stk.utils.memory import temporary_array
 
 _VALUES_IN_MEMORY = 32_000_000  # of a matrix on its way to text
 
@@ -27,15 +27,17 @@ def run(args: Namespace) -> None:
     suffix = format_suffix(args.out or "")
     options.check_outputs(args, args.out, folders=suffix == ".zarr")
     kernel = matrices.kernel(args)
-    _, rows = matrices.read_examples(args, args.data)
+    rows = matrices.read_examples(args, args.data).examples
     columns = rows
     if args.other:
-        _, columns = matrices.read_examples(args, args.other)
-    if suffix in (".npy", ".zarr"):
+        columns = matrices.read_examples(args, args.other).examples
+    if suffix in SUFFIXES:
         kernel.gram(rows, columns, dtype=args.dtype, out=args.out)
         return
-    with text_output(args.out) as stream, tempfile.TemporaryDirectory() as folder:
-        out = Path(folder, "matrix.npy") if len(rows) * len(columns) > _VALUES_IN_MEMORY else None
+    out = None
+    if len(rows) * len(columns) > _VALUES_IN_MEMORY:
+        out = temporary_array((len(rows), len(columns)), args.dtype)
+    with text_output(args.out) as stream:
         matrix = kernel.gram(rows, columns, dtype=args.dtype, out=out)
         _write_text(matrix, stream, None if args.json else output_delimiter(args.out))
 

@@ -1,14 +1,23 @@
 """stk nearest: each row's most similar rows."""
 
 from argparse import ArgumentParser, Namespace
+from typing import NamedTuple
 
 import numpy as np
 
 from stk.cli import matrices, options
-from stk.io.records import Record
 from stk.io.streams import row_output
+from stk.kernels.base import Kernel
+from stk.report.pairs import write_pairs
 
 _COLUMNS = ("row", "neighbour", "similarity", "text", "neighbour_text")
+_ROUNDING = 1e-9  # so that --min 1 keeps equal trees
+
+
+class _Pair(NamedTuple):
+    row: int
+    neighbour: int
+    similarity: float
 
 
 def add_arguments(command: ArgumentParser) -> None:
@@ -17,26 +26,41 @@ def add_arguments(command: ArgumentParser) -> None:
     command.add_argument("--out", metavar="FILE", help="write .tsv, .csv or .jsonl, not to standard output")
     command.add_argument("-k", "--top", dest="k", type=options.positive, default=5, help="for each row (default: 5)")
     command.add_argument("--min", type=float, default=0, metavar="X", help="leave out lower similarities")
+    command.add_argument("--report", metavar="FILE", help="write a web page of the closest pairs, side by side")
 
 
 def run(args: Namespace) -> None:
     """Write a row for each example and neighbour."""
-    options.check_outputs(args, args.out)
+    options.check_outputs(args, args.out, args.report)
     kernel = matrices.kernel(args)
-    records, trees = matrices.read_examples(args, args.data)
-    other_records, other_trees = matrices.read_examples(args, args.other) if args.other else (records, None)
-    similarities, positions = kernel.nearest(trees, other_trees, args.k)
+    rows = matrices.read_examples(args, args.data, with_listings=bool(args.report))
+    others = rows
+    if args.other:
+        others = matrices.read_examples(args, args.other, with_listings=bool(args.report))
+    similarities, positions = kernel.nearest(rows.examples, others.examples if args.other else None, args.k)
+    pairs = [
+        _Pair(row, int(positions[row, place]), round(float(similarities[row, place]), 6))
+        for row, place in np.argwhere(similarities >= args.min - _ROUNDING).tolist()
+    ]
+    if args.report:
+        _write_report(args, kernel, pairs, rows, others)
 
-    def pair(row: int, place: int) -> dict[str, object]:
-        neighbour = int(positions[row, place])
-        similarity = round(float(similarities[row, place]), 6)
-        cells = (row + 1, neighbour + 1, similarity, _shown(records[row]), _shown(other_records[neighbour]))
-        return dict(zip(_COLUMNS, cells, strict=True))
+    def cells(pair: _Pair) -> dict[str, object]:
+        texts = (rows.text(pair.row), others.text(pair.neighbour))
+        return dict(zip(_COLUMNS, (pair.row + 1, pair.neighbour + 1, pair.similarity, *texts), strict=True))
 
-    close_enough = np.argwhere(similarities >= args.min - 1e-9).tolist()
     with row_output(args.out, as_json=args.json, names=_COLUMNS) as writer:
-        writer.write(pair(row, place) for row, place in close_enough)
+        writer.write(map(cells, pairs))
 
 
-def _shown(record: Record) -> str:
-    return record.input or str(record.fields.get("tree", ""))
+def _write_report(
+    args: Namespace, kernel: Kernel, pairs: list[_Pair], rows: matrices.Examples, others: matrices.Examples
+) -> None:
+    if rows is others:  # two examples that are each other's neighbours are shown once
+        similarities = {(min(row, neighbour), max(row, neighbour)): value for row, neighbour, value in pairs}
+        pairs = [_Pair(*positions, value) for positions, value in similarities.items()]
+    facts = {"Compared": " with ".join(filter(None, (args.data, args.other))), "Kernel": repr(kernel)}
+    if args.identifiers == "mask":
+        facts["Identifiers"] = "masked, so trees that differ only in them are the same"
+    listed = [(pair.similarity, rows.listings[pair.row], others.listings[pair.neighbour]) for pair in pairs]
+    write_pairs(args.report, listed, facts)
