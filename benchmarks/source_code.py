@@ -17,6 +17,7 @@ import stk
 from benchmarks.measuring import header, row
 from examples.plagiarism import similarities
 from stk.formats.source_code import read_source
+from stk.trees.syntax_trees import is_comment
 
 CHOOSING = slice(0, 3)  # tasks 1 to 3
 REPORTING = slice(3, 7)
@@ -47,7 +48,7 @@ def tokens(path: Path, identifiers: str, only_named: bool) -> list[str]:
     while waiting:
         node = waiting.pop()
         waiting += reversed(node.children)
-        if node.child_count or node.type.endswith("comment") or (only_named and not node.is_named):
+        if node.child_count or is_comment(node) or (only_named and not node.is_named):
             continue
         is_masked = identifiers == "mask" and node.type.endswith("identifier")
         found.append(node.type if is_masked else node.text.decode())

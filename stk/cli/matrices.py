@@ -40,7 +40,10 @@ def add_comparison(command: ArgumentParser) -> None:
 
 def kernel(args: Namespace) -> Any:
     """The kernel that the options describe."""
-    return options.kernel(args, "features", "classes", "vectors", "normalize")
+    chosen = options.kernel(args, "features", "classes", "vectors", "normalize")
+    if args.identifiers == "mask" and args.leaves is None and "leaves" in chosen.get_params():
+        chosen.set_params(leaves=False)  # the masks all match each other, and would outweigh everything else
+    return chosen
 
 
 def _is_source_code(args: Namespace, path: str) -> bool:

@@ -4,10 +4,12 @@ Python is parsed by `ast`. The other languages need the ``code`` extra, which ho
 """
 
 import ast
+import io
 import os
+import tokenize
 import warnings
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 from importlib.util import decode_source, find_spec
 from itertools import accumulate
@@ -16,7 +18,7 @@ from typing import Any, NamedTuple
 
 from stk.io.records import Record
 from stk.io.text import StrPath, format_suffix, read_lines
-from stk.trees.syntax_trees import from_syntax_node
+from stk.trees.syntax_trees import from_syntax_node, is_comment
 from stk.trees.tree import Tree
 from stk.utils.checks import check_choice
 from stk.utils.errors import argument
@@ -249,6 +251,30 @@ def _units(file: Path, root: Any, language: str, unit: str | None) -> list[_Func
     else:
         functions = _grammar_functions(root, LANGUAGES[language].functions)
     return [function._replace(name=f"{file}:{function.line} {function.name}") for function in functions]
+
+
+@lru_cache(maxsize=1)  # a file's functions come one after another
+def _python_comments(text: bytes) -> list[tuple[int, bytes]]:
+    """Each comment's line number and text."""
+    tokens = tokenize.generate_tokens(io.StringIO(text.decode()).readline)
+    return [(token.start[0], token.string.encode()) for token in tokens if token.type == tokenize.COMMENT]
+
+
+def comment_spans(code: Code) -> list[tuple[int, int]]:
+    """The first byte of each comment in a function or around it, and the byte after the comment."""
+    spans = []
+    if isinstance(code.node, ast.AST):
+        for line, comment in _python_comments(code.file_text):
+            start = code.file_text.rindex(comment, code.line_starts[line - 1], code.line_starts[line])
+            spans.append((start, start + len(comment)))
+        return spans
+    waiting = [code.node]
+    while waiting:
+        node = waiting.pop()
+        if is_comment(node):
+            spans.append((node.start_byte, node.end_byte))
+        waiting += node.named_children
+    return spans
 
 
 def source_records(path: StrPath, *, unit: str | None = None, **settings: Any) -> Iterator[Record]:

@@ -87,7 +87,9 @@ _COMBINATIONS = {"sum": _sums, "alignment": _alignments}
 
 def _check_reads_trees(name: str, kernel: Any) -> None:
     if not isinstance(kernel, Kernel) or not kernel.reads_trees():
-        raise TypeError(f"{parameter(name)} must be a kernel on single trees, such as SubsetTreeKernel(), not {kernel!r}")
+        raise TypeError(
+            f"{parameter(name)} must be a kernel on single trees, such as SubsetTreeKernel(), not {kernel!r}"
+        )
 
 
 class DocumentKernel(Kernel):

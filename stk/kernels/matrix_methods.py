@@ -119,6 +119,7 @@ class MatrixMethods(BaseEstimator):
         return self._matrix(rows, columns)
 
     def __call__(self, X: Any, Y: Any = None) -> np.ndarray:
+        """The same as `gram`, for scikit-learn's estimators that take a callable kernel."""
         return self.gram(X, Y)
 
     def lazy_gram(self, X: Any, Y: Any = None, *, dtype: Any = None, block: int = BLOCK_SIZE) -> Any:

@@ -17,7 +17,7 @@ from sklearn.metrics.pairwise import kernel_metrics
 from stk.io.archive import State, checked_array
 from stk.kernels.base import FunctionKernel, Kernel
 from stk.kernels.table import kernel_classes
-from stk.lexicon.vectors import all_words
+from stk.lexicon.vectors import WordVectors, pack_vectors, unpack_vectors
 from stk.trees.conversions import as_trees
 from stk.trees.packing import pack_trees, unpack_trees
 from stk.utils.examples import ColumnTable
@@ -26,29 +26,19 @@ _COLLECTIONS = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset
 _GAUSSIAN_KERNELS = {
     name: kind for name, kind in vars(gaussian).items() if isinstance(kind, type) and issubclass(kind, gaussian.Kernel)
 }
-_KERNELS_THAT_READ_FILES = ("classes", "vectors")
-
-
-def pack_vectors(vectors: Any) -> State | None:
-    if vectors is None:
-        return None
-    words = all_words(vectors)
-    return {"words": words, "table": np.array([vectors[word] for word in words]) * 1.0}
-
-
-def unpack_vectors(state: State | None) -> dict[str, np.ndarray] | None:
-    if state is None:
-        return None
-    table = checked_array(state["table"], "f", (len(state["words"]), None), "word vectors")
-    return dict(zip(state["words"], table, strict=True))
+_MAY_NAME_FILES = ("classes", "vectors")
 
 
 def _is_word_vectors(value: Any) -> bool:
-    if hasattr(value, "index_to_key") or hasattr(value, "wv"):
+    if isinstance(value, WordVectors) or hasattr(value, "index_to_key") or hasattr(value, "wv"):
         return True
     if not isinstance(value, Mapping) or not value:
         return False
-    return all(isinstance(word, str) and isinstance(vector, np.ndarray) for word, vector in value.items())
+    return all(isinstance(word, str) and _is_array_of_numbers(vector) for word, vector in value.items())
+
+
+def _is_array_of_numbers(value: Any) -> bool:
+    return isinstance(value, np.ndarray) and value.dtype.kind in "biuf"
 
 
 def _pack_parameters(owner: Any) -> State:
@@ -75,7 +65,7 @@ def pack_value(value: Any) -> Any:
         return {"float": str(value)}
     if value is None or isinstance(value, str | Real | np.bool_):
         return value
-    if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
+    if _is_array_of_numbers(value):
         return value
     if isinstance(value, os.PathLike):
         return {"path": os.fspath(value)}
@@ -86,7 +76,7 @@ def pack_value(value: Any) -> Any:
     if _GAUSSIAN_KERNELS.get(name) is type(value):
         return {"gaussian": _pack_parameters(value)}
     if _is_word_vectors(value):
-        return {"word_vectors": pack_vectors(getattr(value, "wv", value))}
+        return {"word_vectors": pack_vectors(value)}
     if isinstance(value, Mapping):
         return {"dict": [[pack_value(key), pack_value(item)] for key, item in value.items()]}
     if isinstance(value, Iterable) and not isinstance(value, bytes):
@@ -150,7 +140,7 @@ def unpack_kernel(state: State, n_jobs: int | None) -> Kernel:
         name = path.rpartition("__")[2]
         if name == "n_jobs":
             kernel.set_params(**{path: n_jobs})
-        elif name in _KERNELS_THAT_READ_FILES and isinstance(value, str | os.PathLike):
+        elif name in _MAY_NAME_FILES and isinstance(value, str | os.PathLike):
             raise ValueError(f"the kernel's {name} are missing")  # a path would make this file read another
     return kernel
 
@@ -213,7 +203,7 @@ def pack_examples(examples: Any) -> State:
         return {"table": _pack_columns(examples.by_key.items())}
     if sparse.issparse(examples):
         return {"sparse": _pack_sparse(_as_floats(examples))}
-    if isinstance(examples, np.ndarray) and examples.ndim == 2 and examples.dtype.kind in "biuf":
+    if _is_array_of_numbers(examples) and examples.ndim == 2:
         return {"vectors": _as_floats(examples)}
     if hasattr(examples, "columns"):
         return {"frame": _pack_columns((name, list(examples[name])) for name in examples.columns)}

@@ -25,6 +25,7 @@ class Prepared:
         self.examples = kernel.checked(examples)
 
     def __call__(self, X: Any) -> np.ndarray:
+        """The rows of these examples."""
         rows = self.examples if X is self.examples else self.kernel.checked(X)
         shape = (count(rows), count(self.examples))
         if 0 in shape:

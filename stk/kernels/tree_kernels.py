@@ -38,6 +38,7 @@ class IndexedTrees(Prepared):
         self.columns = self.engine.prepare(self.examples)
 
     def __call__(self, X: Any) -> np.ndarray:
+        """The rows of these trees."""
         rows = self.engine.prepare(as_trees(X), self.columns)
         return self.engine.gram(rows, self.columns)
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from stk.formats.source_code import Code
+from stk.formats.source_code import Code, comment_spans
 from stk.io.text import StrPath
 from stk.report.page import write_html
 from stk.trees.syntax_trees import source_spans
@@ -16,9 +16,8 @@ from stk.trees.tree import Tree
 
 MOST_PAIRS = 200
 _LONGEST_TEXT = 100_000  # bytes of each side that are shown
-_MARKS = ("", "alike", "equal")  # the page's classes, for what is not shared, shared but for its words, and shared
-_ALIKE = 1
-_EQUAL = 2
+_MARKS = ("", "alike", "equal", "comment")  # the page's classes
+_ALIKE, _EQUAL, _COMMENT = range(1, 4)
 _BRACKET_TOKEN = re.compile(rb"\([^ ()]*|\)|[^ ()]+")
 
 Span = tuple[int, int] | None
@@ -32,6 +31,7 @@ class Listing(NamedTuple):
     text: bytes
     spans: np.ndarray  # of shape (nodes, 2); a node with no text has an empty span
     smallest_match: int  # nodes; smaller subtrees are shared by chance
+    comments: Sequence[tuple[int, int]] = ()
 
 
 def _with_descendants(tree: Tree, own_spans: Sequence[Span]) -> np.ndarray:
@@ -57,7 +57,11 @@ def code_listing(code: Code) -> Listing:
     line_start = text.rfind(b"\n", 0, start) + 1
     if text[line_start:start].strip(b" \t@"):  # other code is on its first line, and not just its indent
         line_start = start
-    return Listing(code.name, code.tree, text[line_start:end], (spans - line_start).clip(min=0), smallest_match=6)
+    comments = [
+        (first - line_start, last - line_start) for first, last in comment_spans(code) if line_start <= first < end
+    ]
+    shifted_spans = (spans - line_start).clip(min=0)
+    return Listing(code.name, code.tree, text[line_start:end], shifted_spans, smallest_match=6, comments=comments)
 
 
 def sentence_listing(name: str, tree: Tree) -> Listing:
@@ -154,6 +158,9 @@ def _sides(a: Listing, b: Listing) -> list[dict[str, Any]]:
             for listing, marked, node in zip(listings, marks, nodes, strict=True):
                 start, end = listing.spans[node]
                 marked[start:end] = mark
+    for listing, marked in zip(listings, marks, strict=True):
+        for start, end in listing.comments:
+            marked[start:end] = _COMMENT
     return [
         {"name": listing.name, "runs": _runs(listing, marked), "is_cut": len(listing.text) > _LONGEST_TEXT}
         for listing, marked in zip(listings, marks, strict=True)

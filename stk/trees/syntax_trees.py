@@ -38,11 +38,16 @@ def _expand_python(masks: bool, node: Any) -> Expansion:
     ]
 
 
+def is_comment(node: Any) -> bool:
+    """Whether a named node of tree-sitter is a comment."""
+    return node.type.endswith("comment")
+
+
 def _matters(node: Any) -> bool:
     if node.is_missing:  # the parser made it up, to get past an error
         return False
     if node.is_named:
-        return not node.type.endswith("comment")
+        return not is_comment(node)
     return node.type not in _PUNCTUATION
 
 

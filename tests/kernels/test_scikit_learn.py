@@ -21,8 +21,8 @@ from sklearn.svm import SVC, SVR, OneClassSVM
 from strategies import DEFAULT_KERNELS
 
 import stk
-from stk.kernels.gaussian_process import clip_negative_eigenvalues
 from stk.kernels.base import Column
+from stk.kernels.gaussian_process import clip_negative_eigenvalues
 
 WORDS = ["dog", "city", "stone", "song", "river", "tree", "king", "bread", "wheel", "cloud", "salt", "ship"]
 SHAPES = ["(S (WH who) (VP (V saw) (NP (D the) (N {}))))", "(Q (WA where) (SQ (V is) (X (N {}) (P now))))"]

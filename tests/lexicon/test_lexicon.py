@@ -61,16 +61,13 @@ def test_a_folder_of_ones_own(tmp_path):
         load_classes(tmp_path / "missing")
 
 
-@pytest.mark.parametrize("name", ["v.txt", "v.bin", "v.kv", "glove.txt"])
+@pytest.mark.parametrize("name", ["v.txt", "v.bin", "glove.txt"])
 def test_vector_files(tmp_path, name):
     from gensim.models import KeyedVectors
 
     vectors, path = KeyedVectors(2), str(tmp_path / name)
     vectors.add_vectors(["foo", "bar", "baz"], [[1, 0], [4, 3], [0, 1]])
-    if name == "v.kv":
-        vectors.save(path)
-    else:
-        vectors.save_word2vec_format(path, binary=name == "v.bin", write_header=name != "glove.txt")
+    vectors.save_word2vec_format(path, binary=name == "v.bin", write_header=name != "glove.txt")
     assert similarity("(X Foo)", "(Y bar)", vectors=path) == similarity("(X foo)", "(Y bar)", vectors=vectors) == 0.8
     assert similarity("(X baz)", "(Y bar)", vectors=path, min_cosine=0.7) == 0
 

@@ -1,5 +1,3 @@
-import csv
-import json
 import subprocess
 import sys
 from pathlib import Path
@@ -114,15 +112,51 @@ def test_a_killed_run_resumes_only_the_same_matrix(run, trees, name, lam, blocks
     assert_allclose((np.load if name == "K.npy" else zarr.load)(name), stk.SubsetTreeKernel(lam).gram(trees))
 
 
-def test_nearest_finds_copied_sentences_and_code(run):
-    Path("a.txt").write_text("Who wrote Emma?\nWhere is Lima?\nWho wrote Emma?\n")
-    rows = [json.loads(line) for line in run("nearest", "a.txt", "--min", 1, "--json").splitlines()]
-    assert [(row["row"], row["neighbour"], row["similarity"]) for row in rows] == [(1, 3, 1), (3, 1, 1)]
-    Path("code").mkdir()
-    Path("code/a.py").write_text("def f(x):\n    return [i * i for i in x]\n\ndef g():\n    print('hello')\n")
-    Path("code/b.py").write_text("def h(x):\n    return [i * i for i in x]\n")
-    first = next(csv.DictReader(run("nearest", "code", "-k", 1).splitlines(), delimiter="\t"))
-    assert first["text"].endswith("a.py:1 f") and first["neighbour_text"].endswith("b.py:1 h")
+def test_a_small_zarr_matrix_is_small(trees, tmp_path, monkeypatch):
+    monkeypatch.undo()
+    stk.SubsetTreeKernel().gram(trees[:3], out=tmp_path / "K.zarr")
+    assert sum(path.stat().st_size for path in tmp_path.rglob("*") if path.is_file()) < 2000
+
+
+def test_blocks_are_of_one_size_so_that_zarr_wastes_little():
+    assert blocks.Blocks(stk.VectorKernel(), np.ones((17, 1)), np.ones((3, 1))).block_shape == (9, 3)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="modes are POSIX's")
+@pytest.mark.parametrize(("name", "mode"), [("K.npy", 0o640), ("K.zarr", 0o700)])
+def test_replacing_a_matrix_keeps_its_mode(trees, tmp_path, name, mode):
+    path = tmp_path / name
+    stk.SubsetTreeKernel().gram(trees[:3], out=path)
+    path.chmod(mode)
+    assert stk.SubsetTreeKernel().gram(trees[:4], out=path).shape == (4, 4)
+    assert path.stat().st_mode & 0o777 == mode
+
+
+class Interrupted(stk.Kernel):
+    """The products of numbers, times `factor`, which is no parameter. It stops after `calls_left` blocks."""
+
+    input_type = "vectors"
+    factor = 1
+    calls_left = 0
+
+    def compute(self, X, Y):
+        Interrupted.calls_left -= 1
+        if Interrupted.calls_left < 0:
+            raise KeyboardInterrupt
+        return self.factor * X @ Y.T
+
+
+@pytest.mark.parametrize(("factor", "calls"), [(1, 9), (2, 11)], ids=["resumed", "edited"])
+def test_an_interruption_leaves_only_what_resumes(tmp_path, monkeypatch, factor, calls):
+    numbers = np.arange(60.0)
+    monkeypatch.setattr(Interrupted, "calls_left", 4)
+    with pytest.raises(KeyboardInterrupt):
+        Interrupted().gram(numbers, out=tmp_path / "K.npy")
+    assert [path.name for path in tmp_path.iterdir()] == ["K.npy.partial"]
+    monkeypatch.setattr(Interrupted, "calls_left", calls)
+    monkeypatch.setattr(Interrupted, "factor", factor)
+    assert_allclose(Interrupted().gram(numbers, out=tmp_path / "K.npy"), factor * np.outer(numbers, numbers))
+    assert Interrupted.calls_left == 0
 
 
 @pytest.mark.parametrize("kernel", KERNELS[:-1], ids=lambda kernel: type(kernel).__name__)

@@ -81,3 +81,22 @@ def test_commands_take_a_scheduler(client, parsed, run):
     run("gram", "a.mrg", "--out", "K.zarr", "--scheduler", client.scheduler.address)
     assert_allclose(zarr.load("K.zarr"), stk.SemanticTreeKernel().gram(parsed[0][:120]), atol=1e-12)
     assert tasks_run(client) >= before + 6
+
+
+def empty_cluster():
+    settings = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.CRITICAL}
+    return LocalCluster(n_workers=0, threads_per_worker=1, processes=False, **settings)
+
+
+def test_an_adaptive_cluster_starts_a_worker():
+    trees = ["(N dog)", "(N cat)"]
+    with empty_cluster() as cluster:
+        cluster.adapt(minimum=0, maximum=1, interval="50ms")
+        with stk.on_cluster(cluster):
+            assert_allclose(stk.SubsetTreeKernel().gram(trees), np.eye(2))
+
+
+def test_a_cluster_that_gets_no_worker_is_an_error():
+    with empty_cluster() as cluster, stk.on_cluster(cluster, timeout=0.1):
+        with pytest.raises(TimeoutError, match="no worker for 0.1 seconds"):
+            stk.SubsetTreeKernel().gram(["(N dog)"])
