@@ -104,7 +104,7 @@ def test_faults_are_named(monkeypatch):
     assert len(trees) == 2
     with pytest.raises(ValueError, match=r"a\.py is not Python.*line 1"):
         stk.read_trees(write("a.py", "def f(:"))
-    with pytest.raises(ValueError, match="no functions.*unit='file'"):
+    with pytest.raises(ValueError, match=r"no functions.*unit='file'"):
         stk.read_trees(write("a.js", "print(1);"))
     with pytest.raises(ValueError, match="did you mean 'mask'"):
         stk.read_trees("a.js", identifiers="masked")

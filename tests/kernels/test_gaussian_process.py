@@ -65,7 +65,7 @@ def test_the_parameters_of_a_combination():
 
 
 def test_what_cannot_be_learnt_is_named():
-    with pytest.raises(ValueError, match="'sigma'.* choices are lam"):
+    with pytest.raises(ValueError, match=r"'sigma'.* choices are lam"):
         stk.GaussianProcessKernel(stk.SubsetTreeKernel(), learn=["sigma"])(TREES)
     with pytest.raises(ValueError, match="sigma, whose logarithm is learnt, must be a number above 0"):
         stk.GaussianProcessKernel(stk.SemanticTreeKernel(sigma=0), learn=["sigma"])(TREES)

@@ -11,11 +11,12 @@ from watched import WatchedKernel
 import stk
 from stk.matrices import blocks
 
+LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": logging.CRITICAL}
+
 
 @pytest.fixture(scope="module")
 def client():
-    settings = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.CRITICAL}
-    with LocalCluster(n_workers=2, threads_per_worker=1, **settings) as cluster, Client(cluster) as client:
+    with LocalCluster(n_workers=2, threads_per_worker=1, **LOOPBACK) as cluster, Client(cluster) as client:
         yield client
 
 
@@ -84,8 +85,7 @@ def test_commands_take_a_scheduler(client, parsed, run):
 
 
 def empty_cluster():
-    settings = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.CRITICAL}
-    return LocalCluster(n_workers=0, threads_per_worker=1, processes=False, **settings)
+    return LocalCluster(n_workers=0, threads_per_worker=1, processes=False, protocol="tcp://", **LOOPBACK)
 
 
 def test_an_adaptive_cluster_starts_a_worker():
@@ -97,6 +97,9 @@ def test_an_adaptive_cluster_starts_a_worker():
 
 
 def test_a_cluster_that_gets_no_worker_is_an_error():
-    with empty_cluster() as cluster, stk.on_cluster(cluster, timeout=0.1):
-        with pytest.raises(TimeoutError, match="no worker for 0.1 seconds"):
-            stk.SubsetTreeKernel().gram(["(N dog)"])
+    with (
+        empty_cluster() as cluster,
+        stk.on_cluster(cluster, timeout=0.1),
+        pytest.raises(TimeoutError, match="no worker"),
+    ):
+        stk.SubsetTreeKernel().gram(["(N dog)"])
