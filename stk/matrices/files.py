@@ -13,6 +13,7 @@ from typing import Any
 
 import joblib
 import numpy as np
+import psutil
 
 from stk.io.text import StrPath, check_writable
 from stk.matrices.blocks import Blocks
@@ -24,7 +25,7 @@ from stk.utils.memory import gigabytes
 
 _STORES: dict[str, type[NumpyFile | ZarrFolder]] = {".npy": NumpyFile, ".zarr": ZarrFolder}
 SUFFIXES = tuple(_STORES)
-_SECONDS_BETWEEN_MARKS = 10  # each waits for the disk
+_SECONDS_BETWEEN_SYNCS = 120
 _PROBED_EXAMPLES = 4
 
 
@@ -44,7 +45,8 @@ def _fingerprint(blocks: Blocks) -> str:
     """A hash of everything that decides the blocks. A few values stand for the kernel's code, which users edit."""
     start = slice(0, _PROBED_EXAMPLES)
     probe = blocks.kernel.against(part_of(blocks.columns, start))(part_of(blocks.rows, start))
-    settings = [blocks.shape, blocks.block_shape, blocks.dtype.str, [f"{value:.9g}" for value in np.ravel(probe)]]
+    settings: list[Any] = [blocks.shape, blocks.block_shape, blocks.dtype.str]
+    settings += [f"{value:.9g}" for value in np.ravel(probe)]
     try:
         settings += [blocks.kernel.fingerprint(), _examples_hash(blocks.rows)]
         if not blocks.is_symmetric:
@@ -70,37 +72,71 @@ def _remove(path: Path) -> None:
         path.unlink(missing_ok=True)
 
 
-def _write_blocks(store: NumpyFile | ZarrFolder, label: str, done: int, total: int) -> None:
+class _Progress:
+    """How many blocks are stored, recorded in the unfinished matrix itself.
+
+    Waiting for the disk is slow, so it is seldom done. The blocks stored since then may be only in the system's
+    memory, and count only until the machine starts again.
+    """
+
+    def __init__(self, store: NumpyFile | ZarrFolder, fingerprint: str) -> None:
+        self._store = store
+        self._label = f"unfinished {fingerprint} "
+        self._boot = int(psutil.boot_time())
+        self._last_sync = time.monotonic()
+        self._synced = 0
+        self.stored = 0
+
+    def resume(self) -> None:
+        recorded = self._store.progress()
+        if recorded.startswith(self._label):
+            self._synced, stored, boot = map(int, recorded.removeprefix(self._label).split())
+            self.stored = stored if boot == self._boot else self._synced
+
+    def advance(self) -> None:
+        self.stored += 1
+        if time.monotonic() - self._last_sync > _SECONDS_BETWEEN_SYNCS:
+            self.sync()
+        self._record()
+
+    def sync(self) -> None:
+        self._store.sync()
+        self._synced = self.stored
+        self._last_sync = time.monotonic()
+        self._record()
+
+    def _record(self) -> None:
+        self._store.mark(f"{self._label}{self._synced} {self.stored} {self._boot}")
+
+
+def _write_blocks(store: NumpyFile | ZarrFolder, progress: _Progress, total: int) -> None:
     from tqdm import tqdm  # which the light install lacks
 
-    last_mark = time.monotonic()
     try:
-        with closing(store.write(done)) as stored:
-            for _ in tqdm(stored, "blocks", total, leave=False, initial=done, disable=None, delay=1):
-                done += 1
-                if time.monotonic() - last_mark > _SECONDS_BETWEEN_MARKS:
-                    store.mark(f"{label}{done}")
-                    last_mark = time.monotonic()
+        with closing(store.write(progress.stored)) as stored:
+            for _ in tqdm(stored, "blocks", total, leave=False, initial=progress.stored, disable=None, delay=1):
+                progress.advance()
     except BaseException:
         with suppress(OSError):  # which would hide the first error
-            store.mark(f"{label}{done}")
+            progress.sync()
         raise
+    store.sync()
     store.mark(None)
 
 
 def _write(blocks: Blocks, target: Path) -> None:
     unfinished = target.with_name(f"{target.name}.partial")
     store = _STORES[target.suffix.lower()](unfinished, blocks)
-    label = f"unfinished {_fingerprint(blocks)} "
-    progress = store.progress() if unfinished.exists() else ""
-    done = int(progress.removeprefix(label)) if progress.startswith(label) else 0
-    if not done:
+    progress = _Progress(store, _fingerprint(blocks))
+    if unfinished.exists():
+        progress.resume()
+    if not progress.stored:
         _remove(unfinished)
         _check_space(blocks, target)
         store.create()
     if target.exists():  # the values of a private matrix are private from the start
         unfinished.chmod(stat.S_IMODE(target.stat().st_mode) | stat.S_IRUSR | stat.S_IWUSR)
-    _write_blocks(store, label, done, len(blocks.places))
+    _write_blocks(store, progress, len(blocks.places))
     if target.exists():
         shutil.copymode(target, unfinished)
     if target.is_dir():

@@ -61,7 +61,7 @@ class NumpyFile:
             self._flusher.submit(self._send_to_disk, rows)
 
     def _send_to_disk(self, rows: slice) -> None:
-        """Have the disk work while the next rows are computed, so that `mark` has little to wait for."""
+        """Have the disk work while the next rows are computed, so that `sync` has little to wait for."""
         start = self._offset(rows.start, 0)
         with self._path.open("rb") as file:
             os.posix_fadvise(file.fileno(), start, self._offset(rows.stop, 0) - start, os.POSIX_FADV_DONTNEED)
@@ -71,10 +71,14 @@ class NumpyFile:
         with ThreadPoolExecutor(1) as self._flusher:
             yield from self._blocks.store(self, first)
 
+    def sync(self) -> None:
+        """Wait until the blocks that are stored would outlast a loss of power."""
+        with self._path.open("r+b") as file:
+            os.fsync(file.fileno())
+
     def mark(self, progress: str | None) -> None:
         """Record the progress, or with None that the matrix is whole."""
         with self._path.open("r+b") as file:
-            os.fsync(file.fileno())
             file.write(self._header if progress is None else progress.ljust(len(self._header)).encode())
 
 
@@ -120,6 +124,9 @@ class ZarrFolder:
         if has_cluster():
             return self._blocks.each(partial(_store_in_zarr, self._path), first)
         return self._blocks.store(_zarr().open_array(self._path, mode="r+"), first)
+
+    def sync(self) -> None:
+        """Zarr closes each chunk's file, and leaves the rest to the system."""
 
     def mark(self, progress: str | None) -> None:
         """Record the progress, or with None that the matrix is whole."""

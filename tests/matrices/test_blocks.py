@@ -11,7 +11,8 @@ from sklearn.svm import LinearSVC
 from strategies import DEFAULT_KERNELS, VECTORS
 
 import stk
-from stk.matrices import blocks
+from stk.matrices import blocks, files
+from stk.matrices.stores import NumpyFile
 from stk.utils import memory
 
 KERNELS = [
@@ -45,8 +46,8 @@ def test_blocks_make_the_same_matrix_in_any_store(kernel, trees, columns, tmp_pa
     mapped = np.lib.format.open_memmap(tmp_path / "m.npy", "w+", np.float64, whole.shape)
     assert kernel.gram(trees, Y, out=mapped) is mapped
     stored = kernel.gram(trees, Y, out=zarr.create_array({}, shape=whole.shape, chunks=(7, 9), dtype="f8"))
-    files = [kernel.gram(trees, Y, out=tmp_path / name) for name in ("a.npy", "a.zarr")]
-    for matrix in (np.load(tmp_path / "m.npy"), stored, *files, kernel.lazy_gram(trees, Y, block=20).compute()):
+    written = [kernel.gram(trees, Y, out=tmp_path / name) for name in ("a.npy", "a.zarr")]
+    for matrix in (np.load(tmp_path / "m.npy"), stored, *written, kernel.lazy_gram(trees, Y, block=20).compute()):
         assert_allclose(matrix[:], whole, rtol=1e-12)
     single = kernel.gram(trees, Y, dtype="float32")
     assert single.dtype == np.float32 and np.allclose(single, whole, rtol=1e-6)
@@ -87,9 +88,8 @@ def test_bad_requests_name_their_cause(trees, tmp_path, small_memory):
 KILLED = """
 import os, sys
 from stk import cli
-from stk.matrices import files as matrix_files
 from stk.matrices import blocks
-blocks.BLOCK_SIZE, matrix_files._SECONDS_BETWEEN_MARKS, compute, calls = 16, -1, blocks.block_values, iter(range(9))
+blocks.BLOCK_SIZE, compute, calls = 16, blocks.block_values, iter(range(9))
 blocks.block_values = lambda *arguments: os._exit(9) if next(calls) == 4 else compute(*arguments)
 cli.main(sys.argv[1:])
 """
@@ -110,6 +110,22 @@ def test_a_killed_run_resumes_only_the_same_matrix(run, trees, name, lam, blocks
     run(*command, "--lam", lam)
     assert len(computed) == blocks_left and {path.name for path in Path().iterdir()} == {"a.mrg", name}
     assert_allclose((np.load if name == "K.npy" else zarr.load)(name), stk.SubsetTreeKernel(lam).gram(trees))
+
+
+@pytest.mark.parametrize(("boot", "resumed_from"), [(1, 5), (2, 2)], ids=["killed", "power lost"])
+def test_only_synced_blocks_outlast_a_restart(tmp_path, monkeypatch, boot, resumed_from):
+    store = NumpyFile(tmp_path / "K.npy.partial", blocks.Blocks(stk.VectorKernel(), np.ones(60)))
+    store.create()
+    monkeypatch.setattr(files.psutil, "boot_time", lambda: 1)
+    progress = files._Progress(store, "same")
+    for number in range(1, 6):
+        progress.advance()
+        if number == 2:
+            progress.sync()
+    monkeypatch.setattr(files.psutil, "boot_time", lambda: boot)
+    again = files._Progress(store, "same")
+    again.resume()
+    assert again.stored == resumed_from
 
 
 def test_a_small_zarr_matrix_is_small(trees, tmp_path, monkeypatch):
