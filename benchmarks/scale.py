@@ -1,9 +1,10 @@
-"""Past the Gram matrix's memory: tiles, landmarks, streaming and Dask, on distinct trees."""
+"""Past the Gram matrix's memory: blocks, landmarks, streaming and Dask, on distinct trees."""
 
 import argparse
 import shutil
+import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -13,9 +14,9 @@ import numpy as np
 import stk
 from benchmarks.corpora import recombined
 from benchmarks.measuring import best_seconds, duration, header, in_process, ratio, row
-from stk.matrices.blocks import BLOCK_SIZE
+from stk.matrices.blocks import Blocks
 
-PARTS = ("tiles", "fit", "predict", "accuracy", "dask")
+PARTS = ("blocks", "disk", "sums", "fit", "predict", "accuracy", "dask")
 READ = "import stk, sys\ntrees, labels = stk.read_labelled_trees(sys.argv[1])"
 
 
@@ -31,13 +32,14 @@ def _lines(data: Path) -> Iterator[str]:
 
 
 def _file(data: Path, folder: Path, size: int) -> Path:
-    if not (path := folder / f"{size}.tsv").exists():
+    path = folder / f"{size}.tsv"
+    if not path.exists():
         with path.open("w", encoding="utf-8") as file:
             file.writelines(islice(_lines(data), size))
     return path
 
 
-def tiles(data: Path, folder: Path) -> None:
+def blocks(data: Path, folder: Path) -> None:
     header("Kernel", "Job", "A pair at 5,000", "At 50,000", "Ratio", "Time at 50,000", "Working memory")
     jobs = {
         "`gram` to float32 `.npy`": f"kernel.gram(trees, dtype='float32', out={str(folder / 'K.npy')!r})",
@@ -52,6 +54,41 @@ def tiles(data: Path, folder: Path) -> None:
             figures = f"{small * 1e9:.1f} ns", f"{each * 1e9:.1f} ns", f"{each / small:.2f}x", duration(large.seconds)
             row(f"`{name}`", job, *figures, f"{large.grown / 1e6:.0f} MB")
             (folder / "K.npy").unlink(missing_ok=True)
+
+
+def disk(data: Path, folder: Path) -> None:
+    """Both `gram` and `dd` wait until the disk has the data."""
+    trees = stk.read_trees(_file(data, folder, 15_000))
+    path = folder / "K.npy"
+
+    def rate(write: Callable[[], object]) -> float:
+        seconds = best_seconds(write, runs=1)
+        megabytes = path.stat().st_size / 1e6
+        path.unlink()
+        return megabytes / seconds
+
+    header("15,000 trees, `SubsetTreeKernel`", "`gram` to `.npy`", "`dd conv=fsync`", "Share")
+    for dtype in ("float64", "float32"):
+        mebibytes = len(trees) ** 2 * np.dtype(dtype).itemsize >> 20
+        command = ["dd", "if=/dev/zero", f"of={path}", "bs=1M", f"count={mebibytes}", "conv=fsync", "status=none"]
+        writers = (partial(stk.SubsetTreeKernel().gram, trees, dtype=dtype, out=path), partial(subprocess.run, command))
+        ours, theirs = np.median([[rate(write) for write in writers] for _ in range(3)], axis=0)
+        row(dtype, f"{ours:.0f} MB/s", f"{theirs:.0f} MB/s", f"{ours / theirs:.0%}")
+
+
+def sums(data: Path, folder: Path) -> None:
+    setup = f"{READ}\nimport numpy\nX = list(zip(trees, trees[::-1], numpy.random.rand(len(trees), 256)))"
+    subset = "stk.SubsetTreeKernel(n_jobs=1)"
+    kernels = {
+        "One tree kernel": f"{subset}.on(0)",
+        "Two tree kernels": f"{subset}.on(0) + {subset}.on(1)",
+        "And an RBF on vectors": f"{subset}.on(0) + {subset}.on(1) + stk.VectorKernel('rbf').on(2)",
+    }
+    size = 5_000
+    header(f"{size:,} examples, one thread", "Time", "Memory, in matrices")
+    for name, kernel in kernels.items():
+        used = in_process(f"{setup}\nkernel = {kernel}", "kernel.gram(X)", _file(data, folder, size))
+        row(name, duration(used.seconds), f"{used.grown / (8 * size**2):.2f}")
 
 
 def fit(data: Path, folder: Path) -> None:
@@ -73,7 +110,8 @@ def predict(data: Path, folder: Path) -> None:
 
 def accuracy(data: Path, folder: Path) -> None:
     header("UIUC, 6 classes, 5-fold accuracy", "Exact", "2,000 landmarks")
-    (trees, labels), lines = _uiuc(data), (data / "uiuc/train_5500.label").read_text("cp1252").splitlines()
+    trees, labels = _uiuc(data)
+    lines = (data / "uiuc/train_5500.label").read_text("cp1252").splitlines()
     for name, model, inputs in (
         ("`TreeKernelSVC()`", stk.TreeKernelSVC(), trees),
         ("`TreeKernelSVC(SubsetTreeKernel())`", stk.TreeKernelSVC(stk.SubsetTreeKernel()), trees),
@@ -86,8 +124,9 @@ def accuracy(data: Path, folder: Path) -> None:
 def dask(data: Path, folder: Path) -> None:
     from distributed import Client, LocalCluster
 
-    trees, out = stk.read_trees(_file(data, folder, 30_000)), folder / "K.zarr"
-    tile_count = (blocks := -(-len(trees) // BLOCK_SIZE)) * (blocks + 1) // 2
+    trees = stk.read_trees(_file(data, folder, 30_000))
+    out = folder / "K.zarr"
+    block_count = len(Blocks(stk.SubsetTreeKernel(), trees).places)
 
     def on_workers(kernel: stk.SubsetTreeKernel) -> None:
         with stk.on_cluster(client):
@@ -96,18 +135,19 @@ def dask(data: Path, folder: Path) -> None:
     def lazily(kernel: stk.SubsetTreeKernel) -> None:
         kernel.lazy_gram(trees, dtype="float32").to_zarr(out, compressors=None)
 
-    header("30,000 trees to float32 Zarr", "Two threads", "Two workers", "Two workers, `lazy_gram`", "A worker's tile")
+    header("30,000 trees to float32 Zarr", "Two threads", "Two workers", "Two workers, `lazy_gram`", "A worker's block")
     with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
         with Client(cluster) as client, stk.on_cluster(client):
             stk.SemanticTreeKernel().gram(trees[:10_000], trees[:10])  # so that the workers have imported stk
         for name in ("SubsetTreeKernel", "SemanticTreeKernel"):
-            kernel, times = getattr(stk, name)(n_jobs=2), []
+            kernel = getattr(stk, name)(n_jobs=2)
+            times = []
             with Client(cluster) as client:
                 for job in (lambda k: k.gram(trees, dtype="float32", out=out), on_workers, lazily):
                     times.append(best_seconds(partial(job, kernel), runs=1))
                     shutil.rmtree(out)
             workers = (f"{duration(taken)}, {ratio(taken / times[0])}" for taken in times[1:])
-            row(f"`{name}`", duration(times[0]), *workers, duration(2 * times[1] / tile_count))
+            row(f"`{name}`", duration(times[0]), *workers, duration(2 * times[1] / block_count))
 
 
 def main() -> None:
