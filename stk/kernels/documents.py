@@ -1,7 +1,7 @@
 """`DocumentKernel`: a kernel between lists of trees."""
 
 from collections.abc import Iterator
-from itertools import chain
+from itertools import accumulate, chain, pairwise
 from typing import Any, ClassVar
 
 import numpy as np
@@ -17,8 +17,14 @@ from stk.utils.examples import spans
 
 _VALUES_AT_ONCE = 1 << 20  # of the kernel between trees
 _LARGEST_BY_SUBSETS = 7  # trees in the shorter document; the time doubles with each
+_TREES_PAIRED_AT_ONCE = 200
 _BLOCKS_A_SIDE = 6
 _SMALLEST_BLOCK = 256  # documents
+
+
+def _best_alignment(values: np.ndarray) -> float:
+    """The largest sum of a one-to-one alignment of a matrix's rows with its columns."""
+    return values[linear_sum_assignment(values, maximize=True)].sum()
 
 
 def _align_by_subsets(values: np.ndarray) -> np.ndarray:
@@ -47,8 +53,7 @@ def _best_alignments(values: np.ndarray) -> np.ndarray:
     if n_rows <= _LARGEST_BY_SUBSETS and n_matrices > n_rows * n_columns:
         runs = spans(n_matrices, VALUES_IN_CACHE // 2**n_rows)
         return np.concatenate([_align_by_subsets(values[:, :, run]) for run in runs])
-    matrices = np.moveaxis(values, 2, 0)
-    return np.array([matrix[linear_sum_assignment(matrix, maximize=True)].sum() for matrix in matrices])
+    return np.array([_best_alignment(matrix) for matrix in np.moveaxis(values, 2, 0)])
 
 
 def _by_length(lengths: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
@@ -146,7 +151,25 @@ class DocumentKernel(Kernel):
 
     def _paired(self, X: Any, Y: Any) -> np.ndarray:
         check_parameters(self)
-        return self._paired_in_blocks(X, Y, size=16)
+        combine = np.sum if self.combine == "sum" else _best_alignment
+        longest = max(map(len, chain(X, Y)), default=0)
+        found = []
+        for run in spans(len(X), _TREES_PAIRED_AT_ONCE // (longest + 1) + 1):
+            rows = _flattened(X[run])
+            values = self.kernel._matrix(rows, rows if Y is X else _flattened(Y[run]))
+            for own_rows, own_columns in zip(_places(X[run]), _places(Y[run]), strict=True):
+                found.append(combine(values[own_rows, own_columns]))
+        return np.array(found, np.float64)
+
+
+def _flattened(documents: list[Any]) -> list[Any]:
+    return list(chain.from_iterable(documents))
+
+
+def _places(documents: list[Any]) -> list[slice]:
+    """Where each document's trees are among those of all."""
+    starts = accumulate(map(len, documents), initial=0)
+    return [slice(start, end) for start, end in pairwise(starts)]
 
 
 def _lengths(documents: list[Any]) -> np.ndarray:
@@ -158,7 +181,7 @@ class _PreparedDocuments(Prepared):
         super().__init__(kernel, examples)
         self._combine = _COMBINATIONS[kernel.combine]
         self._lengths = _lengths(self.examples)
-        self._trees = kernel.kernel.against(list(chain.from_iterable(self.examples)))
+        self._trees = kernel.kernel.against(_flattened(self.examples))
 
     def __call__(self, X: Any) -> np.ndarray:
         documents = self.kernel.checked(X)
@@ -169,6 +192,6 @@ class _PreparedDocuments(Prepared):
             return matrix
         documents_at_once = max(len(documents) * _VALUES_AT_ONCE // n_values, 1)
         for run in spans(len(documents), documents_at_once):
-            values = self._trees(list(chain.from_iterable(documents[run])))
+            values = self._trees(_flattened(documents[run]))
             matrix[run] = self._combine(values, lengths[run], self._lengths)
         return matrix

@@ -20,7 +20,7 @@ from stk.kernels.table import kernel_classes
 from stk.lexicon.vectors import WordVectors, pack_vectors, unpack_vectors
 from stk.trees.conversions import as_trees
 from stk.trees.packing import pack_trees, unpack_trees
-from stk.utils.examples import ColumnTable
+from stk.utils.examples import ColumnTable, stack_sparse_rows
 
 _COLLECTIONS = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset}
 _GAUSSIAN_KERNELS = {
@@ -182,8 +182,7 @@ def _pack_list(examples: list[Any]) -> State:
     if all_are(Real | np.bool_):
         return {"numbers": np.array(examples, np.float64)}
     if examples and all(map(sparse.issparse, examples)):
-        rows = [sparse.csr_matrix(example).reshape(1, -1) for example in examples]
-        return {"sparse_rows": _pack_sparse(_as_floats(sparse.vstack(rows)))}
+        return {"sparse_rows": _pack_sparse(_as_floats(stack_sparse_rows(examples)))}
     if all_are(Mapping):
         keys = [key for key in examples[0] if all(key in example for example in examples)]
         return {"dictionaries": _pack_columns((key, [example[key] for example in examples]) for key in keys)}

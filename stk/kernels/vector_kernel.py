@@ -1,24 +1,22 @@
 """scikit-learn's kernels on vectors, in the form that combines with tree kernels."""
 
 import math
-from functools import cached_property
 from numbers import Real
 from typing import Any, ClassVar
 
 import numpy as np
 from scipy import sparse
 from sklearn.metrics.pairwise import kernel_metrics, pairwise_kernels
-from sklearn.utils.extmath import row_norms, safe_sparse_dot
+from sklearn.utils.extmath import row_norms
 
 from stk.kernels.base import FunctionKernel, Kernel
 from stk.kernels.geometry import to_cosines, to_rbf
-from stk.kernels.prepared import Prepared, cached_strips, in_strips
+from stk.kernels.inverted_index import InvertedIndex
+from stk.kernels.prepared import Prepared, cached_strips
 from stk.utils.checks import Constraints, check_choice, check_number, check_parameters, optional
 from stk.utils.errors import KernelOverflowError, parameter
 
 _OF_DOT_PRODUCTS = ("linear", "cosine", "rbf", "poly", "polynomial", "sigmoid")
-_COMMON_SHARE = 0.15  # of sparse vectors; a feature that more have is multiplied faster as a dense column
-_ROWS_WORTH_SPLITTING = 64
 
 
 def _check_metric(name: str, metric: Any) -> None:
@@ -138,32 +136,12 @@ class _PreparedVectors(Prepared):
         super().__init__(kernel, examples)
         self._vectors = self.examples.astype(np.float64, copy=False)
         self._squares = _squared_lengths(self._vectors)
-        self._transposed = self._vectors.T.tocsr() if sparse.issparse(self._vectors) else self._vectors.T
+        self._index = InvertedIndex(self._vectors) if sparse.issparse(self._vectors) else None
 
     def _dot_products(self, rows: Any) -> np.ndarray:
-        if not (sparse.issparse(rows) and sparse.issparse(self._transposed)):
-            return np.ascontiguousarray(rows @ self._transposed)
-        if rows.shape[0] < _ROWS_WORTH_SPLITTING:
-            return safe_sparse_dot(rows, self._transposed, dense_output=True)
-        return in_strips(self._split_dot_products, rows, len(self._squares))
-
-    @cached_property
-    def _split(self) -> tuple[np.ndarray, np.ndarray, Any]:
-        """The common features, their dense rows of `_transposed`, and `_transposed` with those rows empty."""
-        counts = np.diff(self._transposed.indptr)
-        is_common = counts > _COMMON_SHARE * len(self._squares)
-        rare = self._transposed.copy()
-        rare.data[is_common.repeat(counts)] = 0
-        rare.eliminate_zeros()
-        common = np.flatnonzero(is_common)
-        return common, self._transposed[common].toarray(), rare
-
-    def _split_dot_products(self, rows: Any) -> np.ndarray:
-        common, dense, rare = self._split
-        dots = safe_sparse_dot(rows, rare, dense_output=True)
-        if len(common):
-            dots += rows[:, common].toarray() @ dense
-        return dots
+        if self._index is not None:
+            return self._index.dot_products(rows)
+        return np.ascontiguousarray(rows @ self._vectors.T)
 
     def _values(self, rows: Any, squares: np.ndarray) -> np.ndarray:
         if not len(squares) or not len(self._squares):

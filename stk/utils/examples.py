@@ -1,6 +1,7 @@
 """Examples with several columns: tuples, dictionaries, two-dimensional arrays, data frames and `ColumnTable`."""
 
 from collections.abc import Hashable, Mapping
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -123,6 +124,16 @@ def column_of(X: Any, column: Any) -> Any:
         ) from None
 
 
+def stack_sparse_rows(rows: list[Any]) -> Any:
+    """One CSR matrix from vectors, of which any may be dense or have one dimension."""
+
+    def as_row(vector: Any) -> Any:
+        is_row_already = getattr(vector, "format", None) == "csr" and vector.shape[:-1] == (1,)
+        return vector if is_row_already else sparse.csr_matrix(sparse.coo_array(vector).reshape(1, -1))
+
+    return sparse.vstack([as_row(vector) for vector in rows], format="csr")
+
+
 def _stacked(rows: Any) -> Any:
     """One matrix, dense or sparse, of whatever numbers the rows hold."""
     if sparse.issparse(rows):
@@ -135,7 +146,7 @@ def _stacked(rows: Any) -> Any:
     if not isinstance(rows, np.ndarray) or rows.dtype == object:
         rows = list(rows)
         if any(map(sparse.issparse, rows)):
-            return sparse.vstack([sparse.csr_matrix(row).reshape(1, -1) for row in rows], format="csr")
+            return stack_sparse_rows(rows)
     matrix = np.asarray(rows)
     if matrix.ndim > 2:
         raise ValueError(f"each example has {matrix.ndim - 1} dimensions")
@@ -163,12 +174,17 @@ def as_vectors(X: Any) -> Any:
     return matrix
 
 
+def _sparse_keys(vectors: Any) -> list[Hashable]:
+    matrix = sparse.csr_matrix(vectors, copy=True)
+    matrix.sum_duplicates()
+    matrix.eliminate_zeros()
+    indices = matrix.indices.astype(np.int64)
+    return [(indices[start:end].tobytes(), matrix.data[start:end].tobytes()) for start, end in pairwise(matrix.indptr)]
+
+
 def _example_key(example: Any) -> Hashable:
     if sparse.issparse(example):
-        row = sparse.csr_matrix(example, copy=True)
-        row.sum_duplicates()
-        row.eliminate_zeros()
-        return (row.indices.astype(np.int64).tobytes(), row.data.tobytes())
+        return _sparse_keys(stack_sparse_rows([example]))[0]
     if isinstance(example, np.ndarray) and example.dtype != object:
         return example.tobytes()
     if isinstance(example, Mapping):
@@ -184,6 +200,8 @@ def example_keys(X: Any) -> list[Hashable]:
     """A key for each example, which is equal for equal examples. Objects that have no hash all differ."""
     if isinstance(X, ColumnTable):
         return list(zip(*map(example_keys, X.by_key.values()), strict=True))
+    if sparse.issparse(X):
+        return _sparse_keys(X)
     if hasattr(X, "to_numpy"):
         X = X.to_numpy()
     return [_example_key(example) for example in X]

@@ -53,6 +53,22 @@ def test_vector_kernels_are_scikit_learns(metric):
             assert_allclose(stk.VectorKernel(metric).gram(other, rows), expected, atol=1e-12)
 
 
+@pytest.mark.parametrize("width", [2000, 2**62])
+def test_sparse_vectors_may_have_any_width(width):
+    dense = RANDOM.random((70, 6)) * (RANDOM.random((70, 6)) < [0.05, 0.05, 0.1, 0.5, 0.5, 0.05])
+    narrow = sparse.csr_matrix(dense)
+    indices = narrow.indices.astype(np.int64) * (width // 6)
+    wide = sparse.csr_matrix((narrow.data, indices, narrow.indptr.astype(np.int64)), shape=(70, width))
+    kernel = stk.VectorKernel("rbf", gamma=0.5)
+    expected = kernel.gram(dense)
+    check_every_call(kernel, list(wide), expected)
+    check_stored(kernel, list(wide))
+    for columns in ([0], [1, 2, 3], np.flatnonzero(~dense.any(axis=1))):
+        assert_allclose(kernel.gram(wide, wide[columns]), expected[:, columns])
+    if width == 2000:
+        assert_allclose(kernel.gram(wide.toarray(), wide), expected)
+
+
 def test_bad_vectors_are_named():
     kernel = stk.VectorKernel()
     with pytest.raises(ValueError, match="column 'v': vector 1 holds NaN"):
