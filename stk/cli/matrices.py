@@ -6,9 +6,13 @@ from typing import Any, NamedTuple
 
 from stk.cli import options
 from stk.formats import source_code
-from stk.formats.readers import TEXTS, fitting_reader
-from stk.io.text import format_suffix
+from stk.formats.examples import Column, columns_of, examples_with
+from stk.formats.readers import EXAMPLES, TEXTS, fitting_reader, format_name
+from stk.io.records import Record
+from stk.kernels.base import Kernel
+from stk.kernels.default_combination import default_combination
 from stk.report.pairs import Listing, code_listing, sentence_listing, tree_listing
+from stk.trees.tree import Tree
 
 
 class Examples(NamedTuple):
@@ -20,7 +24,16 @@ class Examples(NamedTuple):
 
     def text(self, row: int) -> str:
         """What stands for a row in a table."""
-        return self.texts[row] or str(self.examples[row])
+        example = self.examples[row]
+        return self.texts[row] or (str(example) if isinstance(example, Tree) else "")
+
+
+class Comparison(NamedTuple):
+    """What a command compares, and how. With one file, `others` is `rows` itself."""
+
+    kernel: Kernel
+    rows: Examples
+    others: Examples
 
 
 def add_comparison(command: ArgumentParser) -> None:
@@ -38,24 +51,55 @@ def add_comparison(command: ArgumentParser) -> None:
     options.add_reading(command)
 
 
-def kernel(args: Namespace) -> Any:
-    """The kernel that the options describe."""
-    chosen = options.kernel(args, "features", "classes", "vectors", "normalize")
-    if args.identifiers == "mask" and args.leaves is None and "leaves" in chosen.get_params():
-        chosen.set_params(leaves=False)  # the masks all match each other, and would outweigh everything else
-    return chosen
+def read_comparison(args: Namespace, *, with_listings: bool = False) -> Comparison:
+    """The files' rows, with texts parsed, and the kernel that suits them."""
+    tree_kernel = _tree_kernel(args)
+    paths = [args.data, args.other] if args.other else [args.data]
+    records = {path: _records(args, path) for path in paths}
+    columns = _several_columns([record for found in records.values() for record in found or ()])
+    if columns and with_listings:
+        raise ValueError(f"--report shows one tree a row, and {args.data} has more; choose one with --column")
+    read = []
+    for path in paths:
+        found = records[path]
+        if columns:
+            if found is None:
+                raise ValueError(f"{path} holds source code, and the other file several trees or vectors a line")
+            read.append(Examples(examples_with(columns, found, path), [record.input for record in found], []))
+        elif found is None:
+            read.append(_read_source_code(args, path, with_listings))
+        else:
+            read.append(_read_trees(args, path, found, with_listings))
+    return Comparison(default_combination(tree_kernel, columns), read[0], read[-1])
 
 
-def _is_source_code(args: Namespace, path: str) -> bool:
-    if args.format:
-        return args.format in source_code.LANGUAGES
-    return Path(path).is_dir() or format_suffix(path) in source_code.SUFFIXES
+def _tree_kernel(args: Namespace) -> Kernel:
+    kernel = options.kernel(args, "features", "classes", "vectors", "normalize")
+    if args.identifiers == "mask" and args.leaves is None and "leaves" in kernel.get_params():
+        kernel.set_params(leaves=False)  # the masks all match each other, and would outweigh everything else
+    kernel.gram([])  # so that a wrong option is reported before the parsing, not after it
+    return kernel
+
+
+def _records(args: Namespace, path: str) -> list[Record] | None:
+    """None for source code, which is read with the places of its nodes."""
+    reading = options.reading(args)
+    is_pipe = Path(path).is_fifo()  # a look at its content would use it up
+    if not is_pipe and format_name(path, reading) in ("code", *source_code.LANGUAGES):
+        return None
+    return list(TEXTS.records(path, reading))
+
+
+def _several_columns(records: list[Record]) -> list[Column]:
+    """The columns of lines that hold more than a tree each, and otherwise none."""
+    return columns_of(records) if fitting_reader(records) is EXAMPLES else []
 
 
 def _read_source_code(args: Namespace, path: str, with_listings: bool) -> Examples:
-    read = Examples([], [], [])
+    name = format_name(path, options.reading(args))
     settings = options.given(args, "unit", "identifiers", "encoding")
-    for code in source_code.read_source(path, language=args.format, **settings):
+    read = Examples([], [], [])
+    for code in source_code.read_source(path, language=None if name == "code" else name, **settings):
         read.examples.append(code.tree)
         read.texts.append(code.name)
         if with_listings:
@@ -63,13 +107,9 @@ def _read_source_code(args: Namespace, path: str, with_listings: bool) -> Exampl
     return read
 
 
-def read_examples(args: Namespace, path: str, *, with_listings: bool = False) -> Examples:
-    """A file's rows. Texts are parsed."""
-    if _is_source_code(args, path):
-        return _read_source_code(args, path, with_listings)
-    records = list(TEXTS.records(path, options.reading(args)))
+def _read_trees(args: Namespace, path: str, records: list[Record], with_listings: bool) -> Examples:
     reader = fitting_reader(records)
-    trees = reader.inputs(records, path) if records else []
+    trees = reader.inputs(records, path)
     listing = tree_listing
     if reader is TEXTS:
         trees = options.parser(args).parse(trees)

@@ -26,11 +26,10 @@ def run(args: Namespace) -> None:
     """Write the matrix."""
     suffix = format_suffix(args.out or "")
     options.check_outputs(args, args.out, folders=suffix == ".zarr")
-    kernel = matrices.kernel(args)
-    rows = matrices.read_examples(args, args.data).examples
-    columns = rows
-    if args.other:
-        columns = matrices.read_examples(args, args.other).examples
+    comparison = matrices.read_comparison(args)
+    kernel = comparison.kernel
+    rows = comparison.rows.examples
+    columns = comparison.others.examples
     if suffix in SUFFIXES:
         kernel.gram(rows, columns, dtype=args.dtype, out=args.out)
         return

@@ -7,7 +7,6 @@ import numpy as np
 
 from stk.cli import matrices, options
 from stk.io.streams import row_output
-from stk.kernels.base import Kernel
 from stk.report.pairs import write_pairs
 
 _COLUMNS = ("row", "neighbour", "similarity", "text", "neighbour_text")
@@ -32,18 +31,15 @@ def add_arguments(command: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     """Write a row for each example and neighbour."""
     options.check_outputs(args, args.out, args.report)
-    kernel = matrices.kernel(args)
-    rows = matrices.read_examples(args, args.data, with_listings=bool(args.report))
-    others = rows
-    if args.other:
-        others = matrices.read_examples(args, args.other, with_listings=bool(args.report))
+    comparison = matrices.read_comparison(args, with_listings=bool(args.report))
+    kernel, rows, others = comparison
     similarities, positions = kernel.nearest(rows.examples, others.examples if args.other else None, args.k)
     pairs = [
         _Pair(row, int(positions[row, place]), round(float(similarities[row, place]), 6))
         for row, place in np.argwhere(similarities >= args.min - _ROUNDING).tolist()
     ]
     if args.report:
-        _write_report(args, kernel, pairs, rows, others)
+        _write_report(args, comparison, pairs)
 
     def cells(pair: _Pair) -> dict[str, object]:
         texts = (rows.text(pair.row), others.text(pair.neighbour))
@@ -53,9 +49,8 @@ def run(args: Namespace) -> None:
         writer.write(map(cells, pairs))
 
 
-def _write_report(
-    args: Namespace, kernel: Kernel, pairs: list[_Pair], rows: matrices.Examples, others: matrices.Examples
-) -> None:
+def _write_report(args: Namespace, comparison: matrices.Comparison, pairs: list[_Pair]) -> None:
+    kernel, rows, others = comparison
     if rows is others:  # two examples that are each other's neighbours are shown once
         similarities = {(min(row, neighbour), max(row, neighbour)): value for row, neighbour, value in pairs}
         pairs = [_Pair(*positions, value) for positions, value in similarities.items()]

@@ -1,4 +1,4 @@
-"""stk nearest, its report, and the temporary matrix of stk gram."""
+"""stk nearest with its report, and stk gram."""
 
 import csv
 import html
@@ -7,7 +7,9 @@ import re
 import tempfile
 from pathlib import Path
 
+import numpy as np
 import pytest
+from numpy.testing import assert_allclose
 
 from stk.cli.commands import gram
 
@@ -96,3 +98,25 @@ def test_a_large_matrix_on_its_way_to_text_has_no_file_to_leave_behind(run, monk
     monkeypatch.setattr(gram, "_write_text", look_and_write)
     Path("a.mrg").write_text("(N a)\n(V b)\n")
     assert run("gram", "a.mrg") == "1.0\t0.0\n0.0\t1.0\n"
+
+
+def matrix_of(run, *arguments):
+    return np.array(json.loads(run("gram", *arguments, "--json", "--kernel", "subset")))
+
+
+def test_gram_adds_the_trees_and_vectors_of_svm_light_tk(run):
+    Path("a.dat").write_text("+1 |BT| (N a) |BT| (V b) |ET| 1:2 7:2\n-1 |BT| (N a) |BT| (V c) |ET| 7:1 9:1 12:1\n")
+    Path("b.dat").write_text("+1 |BT| (N a) |ET|\n")
+    assert_allclose(matrix_of(run, "a.dat"), [[3, 1 + 3 / (3 * 2)], [1.5, 3]])
+    assert_allclose(matrix_of(run, "a.dat", "--no-normalize"), [[8.8, 2.4], [2.4, 3.8]])
+    assert_allclose(matrix_of(run, "a.dat", "--column", 2), np.eye(2))
+    assert_allclose(matrix_of(run, "a.dat", "b.dat"), [[1 + 1 / 3], [1 + 1 / 2]])
+    run("gram", "a.dat", "--out", "K.npy")
+    assert np.load("K.npy")[0, 0] == pytest.approx(3)
+    assert "--column" in run("nearest", "a.dat", "--report", "pairs.html", status=1)
+
+
+def test_gram_takes_the_pairs_of_kelp(run):
+    line = "yes |<| |BT:t| (N a) |ET| |,| |BT:t| (V {}) |ET| |>|\n"
+    Path("a.klp").write_text(line.format("b") + line.format("c"))
+    assert_allclose(matrix_of(run, "a.klp"), [[2, 1], [1, 2]])
