@@ -94,7 +94,7 @@ def _grammar(name: str) -> Any:
 
 def _parse_python(path: Path, encoding: str | None) -> tuple[Any, bytes]:
     try:
-        is_plain = encoding is None and path.suffix.lower() != ".gz"
+        is_plain = encoding is None and format_suffix(path) == path.suffix.lower()  # not compressed
         text = decode_source(path.read_bytes()) if is_plain else "".join(read_lines(path, encoding))
         with warnings.catch_warnings(action="ignore"):  # about the style of someone else's code
             return ast.parse(text, str(path)), text.encode()

@@ -17,6 +17,7 @@ from stk.utils.checks import Constraints, check_choice, check_number, check_para
 from stk.utils.errors import KernelOverflowError, parameter
 
 _OF_DOT_PRODUCTS = ("linear", "cosine", "rbf", "poly", "polynomial", "sigmoid")
+_UNBOUNDED_WIDTH = 2**32  # sparse vectors this wide have room for any feature, so their width says nothing
 
 
 def _check_metric(name: str, metric: Any) -> None:
@@ -38,7 +39,8 @@ class VectorKernel(Kernel):
         A name that `sklearn.metrics.pairwise.pairwise_kernels` knows, such as "linear", "cosine", "rbf" or "poly";
         or a function of two matrices, such as ``rbf_kernel`` or a Gaussian-process kernel.
     gamma : float, optional
-        As in scikit-learn, for the metrics that have it. The default is one over the vectors' length, and 1 for "chi2".
+        As in scikit-learn, for the metrics that have it. The default is one over the vectors' length. It is 1 for
+        "chi2", and for the sparse vectors of SVM-Light-TK and KeLP files, which have no fixed length.
     degree : float, default=3
         The degree of "poly".
     coef0 : float, default=1
@@ -104,7 +106,7 @@ class VectorKernel(Kernel):
 
         scikit-learn's functions have the same formulas, but check and measure all of Y again for each row.
         """
-        gamma = 1 / max(width, 1) if self.gamma is None else self.gamma
+        gamma = _default_gamma(width) if self.gamma is None else self.gamma
         with np.errstate(over="ignore", invalid="ignore"):
             if self.metric == "cosine":
                 to_cosines(dots, x_squares, y_squares)
@@ -116,6 +118,10 @@ class VectorKernel(Kernel):
                 np.power(gamma * dots + self.coef0, self.degree, out=dots)
                 if not np.isfinite(dots).all():
                     raise KernelOverflowError("the polynomial kernel is not finite; use a lower, whole degree")
+
+
+def _default_gamma(width: int) -> float:
+    return 1 / width if 0 < width < _UNBOUNDED_WIDTH else 1.0
 
 
 def _check_same_width(first: Any, second: Any) -> None:

@@ -67,6 +67,8 @@ def test_sparse_vectors_may_have_any_width(width):
         assert_allclose(kernel.gram(wide, wide[columns]), expected[:, columns])
     if width == 2000:
         assert_allclose(kernel.gram(wide.toarray(), wide), expected)
+    else:
+        assert_allclose(stk.VectorKernel("rbf").gram(wide), expected**2)
 
 
 def test_bad_vectors_are_named():
