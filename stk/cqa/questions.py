@@ -10,7 +10,7 @@ from typing import Any
 
 from stk.cqa.layouts import THREAD
 from stk.io.columns import Columns, Layout
-from stk.parsing.parser import check_length
+from stk.io.text import check_length
 from stk.utils.errors import argument
 
 _NO_RANK = ("", "na", "n/a", "nan", "none", "null")

@@ -1,15 +1,12 @@
 """A Stack Exchange data dump: the threads of Posts.xml, and the links between them in PostLinks.xml."""
 
-import gzip
 import re
-import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from defusedxml import DefusedXmlException, ElementTree
-
+from stk.io.compression import SUFFIXES, decompressed
 from stk.io.text import StrPath
 
 _POSTS = "posts"
@@ -27,7 +24,7 @@ class _Answer(NamedTuple):
 
 
 def is_dump(path: StrPath) -> bool:
-    """Whether `path` is named Posts.xml or Posts.xml.gz, or is a folder that holds such a file."""
+    """Whether `path` is named Posts.xml, compressed or not, or is a folder that holds such a file."""
     path = Path(path)
     if path.is_dir():
         return _find(path, _POSTS) is not None
@@ -50,7 +47,7 @@ def dump_rows(path: StrPath) -> Iterator[dict[str, Any]]:
     Parameters
     ----------
     path : path
-        A site's folder or its Posts.xml, which may be gzipped. The XML is streamed, and only the text is kept.
+        A site's folder or its Posts.xml, which may be compressed. The XML is streamed, and only the text is kept.
 
     Yields
     ------
@@ -78,7 +75,7 @@ def dump_rows(path: StrPath) -> Iterator[dict[str, Any]]:
 
 
 def _is_named(path: Path, table: str) -> bool:
-    return path.name.lower() in (f"{table}.xml", f"{table}.xml.gz")
+    return path.name.lower() in [f"{table}.xml{suffix}" for suffix in ("", *SUFFIXES)]
 
 
 def _find(folder: Path, table: str) -> Path | None:
@@ -120,9 +117,10 @@ def _add_links(threads: dict[str, dict[str, Any]], path: Path) -> None:
 
 def _xml_rows(path: Path, table: str, required: tuple[str, ...]) -> Iterator[tuple[int, dict[str, str]]]:
     """The number and attributes of each ``<row>``. Memory does not grow with the file."""
-    open_file = gzip.open if path.suffix.lower() == ".gz" else open
+    from defusedxml import DefusedXmlException, ElementTree  # which the light install lacks
+
     try:
-        with open_file(path, "rb") as file:
+        with decompressed(path) as file:
             events = ElementTree.iterparse(file, events=("start",))
             _, root = next(events)
             if root.tag.lower() != table:
@@ -137,5 +135,3 @@ def _xml_rows(path: Path, table: str, required: tuple[str, ...]) -> Iterator[tup
         raise ValueError(f"{path} is not well-formed XML ({error}); correct it, or copy it again") from None
     except DefusedXmlException:
         raise ValueError(f"{path} declares XML entities, which stk does not expand; write them out") from None
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise ValueError(f"{path} is not a whole gzip file ({error}); copy or compress it again") from None

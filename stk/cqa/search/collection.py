@@ -11,7 +11,7 @@ import numpy as np
 
 from stk.cqa.questions import Question
 from stk.cqa.ranking.profiles import Profile
-from stk.cqa.search.features import thread_postings, thread_vectors
+from stk.cqa.search.features import thread_features
 from stk.cqa.search.keys import text_keys, thread_keys
 from stk.cqa.search.postings import Postings
 from stk.cqa.search.records import Records, read_record, write_record
@@ -50,11 +50,12 @@ class Segment:
         id_keys = text_keys(question.id for question in questions)
         title_keys = text_keys(question.title for question in questions)
         keys = np.column_stack([thread_keys(questions), id_keys, title_keys])
-        vectors = {"subwords": Vectors.of(thread_vectors(questions))}
+        features = thread_features(questions)
+        vectors = {"subwords": Vectors.of(features.vectors)}
         if profiles[0].encoded is not None:
             for row, name in enumerate(_ENCODINGS):
                 vectors[name] = Vectors.of(np.array([profile.encoded[row] for profile in profiles]))
-        return cls(records, keys, thread_postings(questions), vectors)
+        return cls(records, keys, features.postings, vectors)
 
     def __len__(self) -> int:
         return len(self.records)

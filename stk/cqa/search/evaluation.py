@@ -12,11 +12,13 @@ from stk.cqa.questions import Question
 from stk.cqa.ranking.profiles import Profile
 from stk.cqa.search.collection import SEGMENT_SIZE
 from stk.cqa.search.links import LinkedQuery, linked_queries
-from stk.cqa.search.postings import Field, Postings, bm25
+from stk.cqa.search.postings import Postings, bm25
 from stk.cqa.search.scoring import best_rows
 from stk.cqa.search.searcher import Searcher
 from stk.learning.scores import Scores
-from stk.text.words import split_words
+from stk.text.corpus import Corpus
+from stk.text.terms import count_terms
+from stk.text.words import is_unspaced, split_words
 
 DEPTH = 20  # results of a query that count
 _RECALL_DEPTHS = (1, 5, DEPTH)
@@ -129,14 +131,15 @@ class SearchScores(Scores):
         return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in table)
 
 
+def _keywords(question: Question) -> list[str]:
+    """The title's and description's words, less the stop words, lone letters and signs that BM25 is better without."""
+    words = split_words(question.title) + split_words(question.description)
+    keywords = [word for word in words if word not in ENGLISH_STOP_WORDS and (len(word) > 1 or is_unspaced(word))]
+    return keywords or words
+
+
 def _keyword_postings(questions: list[Question]) -> Postings:
-    """The stems of titles and descriptions, without English stop words, as a plain BM25 engine has them."""
-
-    def keywords(question: Question) -> str:
-        words = split_words(question.title) + split_words(question.description)
-        return " ".join([word for word in words if word not in ENGLISH_STOP_WORDS] or words)
-
-    return Postings.of([Field(map(keywords, questions), 1.0)])
+    return Postings.of(*count_terms(Corpus.of(map(_keywords, questions)), "stems"))
 
 
 def _best_of(scores: np.ndarray, excluded: list[int]) -> list[int]:

@@ -1,52 +1,68 @@
-"""What a search compares: a thread's weighted stems, its subword vector, and an encoder's vectors."""
+"""What a search compares: a thread's weighted stems, and its subword vector.
 
+Most of the time goes into reading the text. So it is read once, as counts of the chunks that stand between spaces.
+Each distinct chunk is then split into stems and into subwords, and products of sparse matrices do the rest.
+"""
+
+import html
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from stk.cqa.questions import Question
-from stk.cqa.search.postings import Field, Postings
+from stk.cqa.search.postings import Postings
 from stk.lexicon.vectors import unit_rows
-from stk.text.subwords import subword_ids, sum_subwords
+from stk.text.corpus import Corpus, count_matrix
+from stk.text.markup import plain_text
+from stk.text.subwords import subword_ids, subword_table, sum_subwords
+from stk.text.terms import count_terms
 
 # How much a word counts in these parts, if it counts once in a description.
 _TITLE_WEIGHT = 3.0
 _ANSWER_WEIGHT = 1 / 3
-# How much of a thread's answers is read. A mean vector of more text says less.
-_ANSWER_CHARACTERS_FOR_STEMS = 10_000
-_ANSWER_CHARACTERS_FOR_VECTOR = 3000
+_ANSWER_CHARACTERS = 10_000  # that are read of all a thread's answers
+_VECTOR_ANSWER_CHUNKS = 500  # a mean vector of more text says less
 
 
-def _answer_text(question: Question, characters: int) -> str:
-    return "\n".join(question.answers[:characters])[:characters]
+class Features(NamedTuple):
+    """Those of some threads: the stems of their titles, descriptions and answers, and a unit vector each."""
+
+    postings: Postings
+    vectors: np.ndarray
 
 
-def thread_postings(questions: Sequence[Question]) -> Postings:
-    """The stems of the threads' titles, descriptions and answers."""
-    titles = [question.title for question in questions]
-    descriptions = [question.description for question in questions]
-    answers = (_answer_text(question, _ANSWER_CHARACTERS_FOR_STEMS) for question in questions)
-    return Postings.of([Field(titles, _TITLE_WEIGHT), Field(descriptions, 1.0), Field(answers, _ANSWER_WEIGHT)])
+def thread_features(questions: Sequence[Question]) -> Features:
+    """Read these threads."""
+    texts = [question.title for question in questions]
+    texts += [question.description for question in questions]
+    texts += ["\n".join(question.answers)[:_ANSWER_CHARACTERS] for question in questions]
+    corpus = Corpus.of(plain_text(text).split() for text in texts)
+    titles, descriptions, answers = map(corpus.take, np.split(np.arange(len(texts)), 3))
+    chunks = [html.escape(chunk, quote=False) for chunk in corpus.vocabulary]  # or they would be read as HTML again
+
+    title_counts = titles.counts()
+    description_counts = descriptions.counts()
+    weighted_counts = _TITLE_WEIGHT * title_counts + description_counts + _ANSWER_WEIGHT * answers.counts()
+    stems, stems_of_chunks = count_terms(Corpus.read(chunks), "stems")
+    postings = Postings.of(stems, weighted_counts @ stems_of_chunks)
+
+    answer_openings = replace(answers, lengths=np.minimum(answers.lengths, _VECTOR_ANSWER_CHUNKS))
+    parts = [title_counts, title_counts + description_counts, answer_openings.counts()]
+    return Features(postings, _mean_directions(parts, chunks))
 
 
-def thread_vectors(questions: Sequence[Question]) -> np.ndarray:
-    """The direction of the sum of three unit vectors: the title's, the whole question's and the answers'.
+def _mean_directions(parts: list[sparse.csr_array], chunks: list[str]) -> np.ndarray:
+    """For each thread, the direction of the sum of its parts' unit vectors.
 
-    A subword counts once in each, so that a pasted log or formula does not drown the rest.
+    A subword counts once in a part, so that a pasted log or formula does not drown the rest.
     """
-    tokens = []
-    for question in questions:
-        title = subword_ids(question.title)
-        whole = np.concatenate([title, subword_ids(question.description)])
-        answers = subword_ids(_answer_text(question, _ANSWER_CHARACTERS_FOR_VECTOR))
-        tokens += [_distinct(title), _distinct(whole), _distinct(answers)]
-    parts = unit_rows(sum_subwords(tokens))
-    return unit_rows(parts.reshape(len(questions), 3, -1).sum(axis=1))
-
-
-def _distinct(ids: np.ndarray) -> np.ndarray:
-    """On so few values this is several times faster than `np.unique`."""
-    ids = np.sort(ids)
-    is_first = np.ones(len(ids), bool)
-    is_first[1:] = ids[1:] != ids[:-1]
-    return ids[is_first]
+    ids = [subword_ids(chunk) for chunk in chunks]
+    bounds = np.cumsum([0, *map(len, ids)])
+    subwords_of_chunks = count_matrix(np.concatenate([np.empty(0, np.int32), *ids]), bounds, len(subword_table()))
+    counts = sparse.vstack(parts, format="csr") @ subwords_of_chunks
+    distinct_ids = [counts.indices[start:end] for start, end in pairwise(counts.indptr.tolist())]
+    return unit_rows(sum(np.split(unit_rows(sum_subwords(distinct_ids)), len(parts))))

@@ -1,6 +1,6 @@
 """An inverted index, and BM25 over several of them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -10,18 +10,9 @@ from scipy import sparse
 from stk.cqa.search._scan import add_bm25
 from stk.cqa.search.keys import text_keys
 from stk.io.archive import State, checked_array
-from stk.text.corpus import Corpus
-from stk.text.terms import count_terms
 
 _K1 = 1.5  # BM25's two usual parameters
 _B = 0.75
-
-
-class Field(NamedTuple):
-    """One part of each document, such as its title, and how much a word counts there."""
-
-    texts: Iterable[str]
-    weight: float
 
 
 @dataclass(frozen=True)
@@ -49,18 +40,11 @@ class Postings:
     lengths: np.ndarray
 
     @classmethod
-    def of(cls, fields: Sequence[Field]) -> Self:
-        """Count the stems of documents that have these fields."""
-        corpus = Corpus.read(text for field in fields for text in field.texts)
-        stems, counts = count_terms(corpus, "stems")
-        n_documents = len(corpus) // len(fields)
-        weighted = sparse.csr_array((n_documents, len(stems)), dtype=np.float32)
-        for number, field in enumerate(fields):
-            weighted += field.weight * counts[number * n_documents : (number + 1) * n_documents]
+    def of(cls, stems: list[str], counts: sparse.csr_array) -> Self:
+        """From a matrix of documents by stems."""
         terms = text_keys(stems)
         order = terms.argsort()
-        lengths = weighted.sum(axis=1).astype(np.float32)
-        return cls._of_matrix(terms[order], weighted.T.tocsr()[order], lengths)
+        return cls._of_matrix(terms[order], counts.T.tocsr()[order], counts.sum(axis=1))
 
     @classmethod
     def _of_matrix(cls, terms: np.ndarray, matrix: sparse.csr_array, lengths: np.ndarray) -> Self:

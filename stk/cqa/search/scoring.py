@@ -10,7 +10,7 @@ import numpy as np
 from stk.cqa.questions import Question
 from stk.cqa.ranking.profiles import Profile
 from stk.cqa.search.collection import Collection
-from stk.cqa.search.features import thread_postings, thread_vectors
+from stk.cqa.search.features import thread_features
 from stk.cqa.search.postings import bm25
 from stk.lexicon.vectors import unit_rows
 
@@ -44,9 +44,9 @@ def log_odds(collection: Collection, new: Profile) -> np.ndarray:
     """The score of each row for a new question; minus infinity for a row that has nothing in common with it."""
     if not len(collection):
         return np.empty(0, np.float32)
-    query = [Question(new.question.title, new.question.description)]
-    keywords = bm25([segment.postings for segment in collection.segments], thread_postings(query), _UNSEEN_QUESTIONS)
-    cosines = collection.cosines("subwords", thread_vectors(query)[0])
+    query = thread_features([Question(new.question.title, new.question.description)])
+    keywords = bm25([segment.postings for segment in collection.segments], query.postings, _UNSEEN_QUESTIONS)
+    cosines = collection.cosines("subwords", query.vectors[0])
     likeness = (1 - _SUBWORD_SHARE) * _above_mean(keywords.scores, keywords.limit + _UNSEEN_WORDS)
     likeness += _SUBWORD_SHARE * _above_mean(cosines, 1)
     is_match = (keywords.scores > 0) | (cosines > _LEAST_COSINE)

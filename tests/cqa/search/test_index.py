@@ -213,7 +213,7 @@ def test_an_interrupted_addition_changes_nothing(forum, monkeypatch):
     def interrupt(questions):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(collection, "thread_postings", interrupt)
+    monkeypatch.setattr(collection, "thread_features", interrupt)
     with pytest.raises(KeyboardInterrupt):
         index.add([replace(forum[0], title="Edited"), *forum[20:]])
     assert found(index) == expected

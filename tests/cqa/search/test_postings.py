@@ -2,14 +2,16 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from stk.cqa.search.postings import Field, Postings, bm25
+from stk.cqa.search.postings import Postings, bm25
 from stk.cqa.search.vectors import Vectors
 from stk.lexicon.vectors import unit_rows
+from stk.text.corpus import Corpus
+from stk.text.terms import count_terms
 from stk.text.words import split_words, stems
 
 
 def postings(texts):
-    return Postings.of([Field(texts, 1.0)])
+    return Postings.of(*count_terms(Corpus.read(texts), "stems"))
 
 
 def test_bm25_equals_a_reference_implementation(forum):
