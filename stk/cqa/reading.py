@@ -1,5 +1,6 @@
 """Files of pairs, of a forum's threads, and of questions with their topics."""
 
+import json
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -13,7 +14,7 @@ from stk.cqa.questions import Pair, Question, merge_threads
 from stk.formats.options import ReadOptions
 from stk.formats.readers import File, Reader, refuse_trees
 from stk.io.columns import Layout, column_key
-from stk.io.records import Record
+from stk.io.records import Record, read_label
 from stk.io.text import StrPath
 from stk.resources import FOLDER
 from stk.utils.errors import argument
@@ -58,8 +59,11 @@ def _parts(record: Record) -> dict[str, Any]:
     parts = dict(record.values or {"title": record.input, "new": record.input})
     if isinstance(parts.get("answers"), list):
         parts["answers"] = [_answer_text(answer) for answer in parts["answers"]]
-    if isinstance(parts.get("category"), list):
-        parts["category"] = ", ".join(map(str, parts["category"]))
+    if isinstance(parts.get("category"), list | dict):
+        names = read_label(parts["category"]) or ""
+        parts["category"] = names if isinstance(names, str) else ", ".join(names)
+    if isinstance(parts.get("id"), dict):  # as in MongoDB's exports
+        parts["id"] = json.dumps(parts["id"], default=str)
     numbered = [cell for column, cell in record.fields.items() if _is_numbered_answer(column)]
     if numbered:
         parts["answers"] = [*Question("", answers=parts.get("answers", ())).answers, *numbered]

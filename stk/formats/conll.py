@@ -17,7 +17,7 @@ _NOT_A_WORD = re.compile(r"\d+[-.]\d+")  # a multi-word token or an empty node
 def _fields(line: str) -> list[str]:
     """The columns, which some tools line up with spaces. An underscore is an empty one."""
     fields = line.strip().split("\t") if line.count("\t") >= _FEWEST_COLUMNS - 1 else line.split()
-    return ["" if field.strip() == "_" else field.strip() for field in fields]
+    return ["" if field == "_" else field for field in map(str.strip, fields)]
 
 
 def _token(fields: list[str]) -> Token | None:

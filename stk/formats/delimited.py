@@ -69,7 +69,6 @@ def records(source: Source) -> Iterator[Record]:
     """The rows of a table."""
     if not source.first_line:
         return iter(())
-    # In a .txt file whose lines all have tabs, a line that says "question" is an example.
     is_surely_table = is_table(source.name) or source.options.format is not None
     if header := _header(source, is_surely_table=is_surely_table):
         return table_records(source.lines(), source.head, header, source.name, source.columns)
@@ -83,7 +82,9 @@ def _delimiter(source: Source) -> str:
     if workbook_and_sheet(source.name):
         return ","
     is_csv = source.options.format.lower() == "csv" if source.options.format else source.suffix == ".csv"
-    return likeliest_delimiter(source.glance) if is_csv else "\t"
+    # Labelled examples have two columns, so a file that has no tabs must have another delimiter.
+    has_other_delimiter = source.needs_labels and not any("\t" in line for line in source.glance)
+    return likeliest_delimiter(source.glance) if is_csv or has_other_delimiter else "\t"
 
 
 def _headerless_records(source: Source) -> Iterator[Record]:

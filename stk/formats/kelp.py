@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from stk.formats.examples import DENSE, SPARSE, SPARSE_WIDTH, TREE, Column, sparse_row
-from stk.formats.peer_lines import Part, first_example, line_records, read_number, read_tree
+from stk.formats.peer_lines import Part, has_lines_like, line_records, read_number, read_tree
 from stk.formats.source import Source
 from stk.io.records import Record
 
@@ -32,8 +32,11 @@ _END = re.compile(r"\|E[A-Z]+\|")
 
 
 def is_kelp(source: Source) -> bool:
-    """Whether the first example has KeLP's marks."""
-    line = first_example(source)
+    """Whether the examples have KeLP's marks."""
+    return has_lines_like(_is_kelp_line, source)
+
+
+def _is_kelp_line(line: str) -> bool:
     return bool(_LINE_START.match(line) and _OWN_MARK.search(line) and _END.search(line))
 
 

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from stk.formats.examples import EMPTY_TREE, TREE, Column
-from stk.formats.source import Source
+from stk.formats.source import Source, share
 from stk.io.records import Label, Record, read_label
 from stk.trees.tree import Tree, trees_in
 from stk.utils.errors import argument
 
-NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
+NUMBER = re.compile(r"[-+]?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d+)?")
 
 
 class Part(NamedTuple):
@@ -22,9 +22,15 @@ class Part(NamedTuple):
     read: Callable[[], Any]
 
 
-def first_example(source: Source) -> str:
-    """The first line that is not a comment."""
-    return next((line for line in source.glance if not line.lstrip().startswith("#")), "")
+def example_lines(source: Source) -> list[str]:
+    """The first lines, but for comments."""
+    return [line for line in source.glance if not line.lstrip().startswith("#")]
+
+
+def has_lines_like(test: Callable[[str], object], source: Source) -> bool:
+    """Whether the first example passes a test, or most do. A stray title then is an error, and not the first text."""
+    lines = example_lines(source)
+    return bool(lines and test(lines[0])) or share(test, lines) > 0.5
 
 
 def read_number(text: str, what: str) -> float:

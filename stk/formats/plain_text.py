@@ -35,7 +35,7 @@ def is_uiuc(source: Source) -> bool:
         return True
     if is_table(source.name):
         return False
-    if share(_UIUC_LINE.match, lines) > 0.9:
+    if share(_UIUC_LINE.match, lines) > 0.5:
         return True
     # One coarse label may be a word: "NUM lock is stuck".
     return share(_COARSE_UIUC_LINE.match, lines) > 0.9 and len({line.split()[0] for line in lines}) > 1
@@ -59,8 +59,8 @@ def uiuc_records(source: Source) -> Iterator[Record]:
 
 
 def is_fasttext(source: Source) -> bool:
-    """Whether most lines begin or end with a label of fastText's."""
-    return share(_FASTTEXT_LINE.search, source.glance) > 0.5
+    """Whether half the lines or more begin or end with a label of fastText's."""
+    return share(_FASTTEXT_LINE.search, source.glance) >= 0.5
 
 
 def fasttext_records(source: Source) -> Iterator[Record]:

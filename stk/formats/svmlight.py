@@ -6,27 +6,26 @@ from functools import partial
 from typing import Any
 
 from stk.formats.examples import SPARSE, SPARSE_WIDTH, TREE, Column, sparse_row
-from stk.formats.peer_lines import NUMBER, Part, first_example, line_records, read_number, read_tree
+from stk.formats.peer_lines import NUMBER, Part, example_lines, has_lines_like, line_records, read_number, read_tree
 from stk.formats.source import Source, share
 from stk.io.records import Record
 
-_TREES = re.compile(r"\s*(?:[^\s|,;\"]+\s+){0,8}[^\s|,;\"]*\|BT\|\s*(?:\(|\|[BE]T\|)")
+_TREES = re.compile(r"[^|,;\"]*\|BT\|\s*(?:\(|\|[BE]T\|)")
 _VECTORS_ALONE = re.compile(rf"\s*{NUMBER.pattern}(?:\s+[a-z]+:\S+)*(?:\s+\d+:{NUMBER.pattern})+\s*(?:$|#|\|[BE]V\|)")
 _FIRST_FEATURE = re.compile(r"(?<!\S)\d+:|\|[BE]V\|")
 
 
 def is_svmlight(source: Source) -> bool:
-    """Whether the first example has a tree after ``|BT|``, or a file's examples are all numbered features."""
-    if _TREES.match(first_example(source)):
+    """Whether the examples have a tree after ``|BT|``, or those of a file are all numbered features."""
+    if has_lines_like(_TREES.match, source):
         return True
-    examples = [line for line in source.glance if not line.startswith("#")]
-    return not source.is_stream and share(_VECTORS_ALONE.match, examples) > 0.9
+    return not source.is_stream and share(_VECTORS_ALONE.match, example_lines(source)) > 0.9
 
 
 def records(source: Source) -> Iterator[Record]:
     """Each line's target, query, cost, trees and vectors."""
     # Scripts write this form with the names of classes too, and one model can learn them all.
-    first_words = [line.replace("|", " ").split()[:1] for line in source.glance if not line.startswith("#")]
+    first_words = [line.replace("|", " ").split()[:1] for line in example_lines(source)]
     are_numbers = share(NUMBER.fullmatch, [words[0] for words in first_words if words]) >= 0.5
     return line_records(source, _split, targets_are_numbers=are_numbers)
 

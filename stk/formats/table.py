@@ -141,6 +141,7 @@ def _format_by_name(source: Source) -> Format | None:
 
 
 def _format_by_content(source: Source) -> Format:
+    unsupported.refuse_by_signature(source)
     for entry in FORMATS:
         if entry.recognises and entry.recognises(source):
             return entry

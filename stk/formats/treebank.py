@@ -14,9 +14,11 @@ SENTIMENT_NODE = "X"  # the label of every phrase of a sentiment treebank, once 
 _CHARACTERS_AT_ONCE = 1 << 20
 
 # Either nested brackets at once, or a line that is one bracket; "(Optional) What is it?" is neither.
-_STARTS_TREE = re.compile(r"\s*\((?:\s*[^\s()]*\s*\(|[^\n]*\)[ \t]*(?:\n|$))")
+_STARTS_TREE = re.compile(r"\s*\((?:\s*+[^\s()]*+\s*+\(|[^\n]*\)[ \t]*(?:\n|$))")
 _NESTED_CATEGORIES = re.compile(r"\s*\(\s*(?:[A-Z0-9][^\s()]*\s*)?\(\s*[A-Z0-9][^\s()]*[\s(]")
+_NESTED_LINE = re.compile(r"\(\s*+[^\s()]*+\s*+\(.*\)$")
 _ROOT_ALONE = re.compile(r"\s*\(\s*[A-Z][A-Z0-9-]*\s*$")
+_TREE_AND_CELL = re.compile(r"\)\t+[^\s()]")  # a row of a table
 _TAGGED_WORD = re.compile(r"\([A-Z][^\s()]* [^\s()]+\)")
 # Between trees: comments, the Penn Treebank's banner and rules, and lines of SGML with no tree in them.
 _NOTE = re.compile(r"\s*(?:[;#%]|//|\*x\*|={5}|<[^<>]*>(?!\s*(?:<[^<>]*>\s*)*\())")
@@ -53,8 +55,9 @@ def is_parse_tree(text: str) -> bool:
     return text.rstrip().endswith(")") or text.count("(") > text.count(")")
 
 
-def _blanked(text: str) -> str:
-    return " " * len(text)
+def _block_end(line: str) -> str | None:
+    """The mark that ends the comment which this line begins, if it begins one."""
+    return next((end for start, end in _BLOCK_ENDS.items() if line.lstrip().startswith(start)), None)
 
 
 def _tree_lines(lines: Iterable[str]) -> Iterator[tuple[str, bool]]:
@@ -62,15 +65,16 @@ def _tree_lines(lines: Iterable[str]) -> Iterator[tuple[str, bool]]:
     depth = 0
     block_end = None
     for line in lines:
-        if depth <= 0 and not (block_end is None and line.startswith("(")):
-            start = line.lstrip()
-            block_end = block_end or next((end for mark, end in _BLOCK_ENDS.items() if start.startswith(mark)), None)
+        is_between_trees = depth <= 0 and (block_end is not None or not line.startswith("("))
+        if is_between_trees:
+            block_end = block_end or _block_end(line)
             if block_end or _NOTE.match(line):
-                block_end = None if block_end and block_end in line else block_end
+                if block_end and block_end in line:
+                    block_end = None
                 yield "\n", True
                 continue
             if tags := _LEADING_TAGS.match(line):
-                line = _blanked(tags[0]) + line[tags.end() :]  # columns keep their numbers
+                line = line[tags.end() :].rjust(len(line))  # columns keep their numbers
         depth = max(depth, 0) + line.count("(") - line.count(")")
         if depth <= 0 and "</" in line:
             tree, bracket, rest = line.rpartition(")")
@@ -86,7 +90,7 @@ def is_treebank(source: Source) -> bool:
         is_open = line.count("(") > line.count(")")
         return is_open and not source.line_by_line and (is_parse_tree(line) or bool(_ROOT_ALONE.match(line)))
     lines = [line.strip() for line, _ in _tree_lines(source.glance) if line.strip()]
-    if not lines or share(lambda line: re.search(r"\)\t+[^\s()]", line), lines) > 0.5:  # a table of trees and labels
+    if not lines or share(_TREE_AND_CELL.search, lines) > 0.5:
         return False
     if share(is_parse_tree, lines) > 0.25:
         return True
@@ -94,7 +98,7 @@ def is_treebank(source: Source) -> bool:
     is_opened = lines[0].startswith("(") and lines[0].count("(") > lines[0].count(")")
     if is_opened and share(_TAGGED_WORD.search, lines) > 0.25:
         return True
-    if is_opened or re.match(r"\(\s*[^\s()]*\s*\(.*\)$", lines[0]):
+    if is_opened or _NESTED_LINE.match(lines[0]):
         return is_bracketed > 0.5 and lines[-1].count(")") > 0
     return all(line.startswith("(") and line.endswith(")") for line in lines)
 

@@ -31,10 +31,6 @@ _TOKEN_AND_TAG = re.compile(r"\S+\t(?:[A-Z]{2,5}\$?|[.,:])(?:\t\S+)*$")
 _SQUARE_TREE = re.compile(r"\s*\[\.?[A-Z][^\s\[\]]*\s*\[.*\]$")
 
 
-def _begins(pattern: str) -> Callable[[Source], bool]:
-    return lambda source: bool(re.match(pattern, source.first_line))
-
-
 def is_html(source: Source) -> bool:
     """Whether the input is a web page."""
     return any(map(_HTML.match, source.glance[:3])) and source.glance[0].lstrip().startswith("<")
@@ -72,12 +68,27 @@ def _is_square_trees(source: Source) -> bool:
 
 
 class Unsupported(NamedTuple):
-    """A kind of file: what a message calls it, its suffixes, how its content shows it, and what the user can do."""
+    """A kind of file.
+
+    Attributes
+    ----------
+    name : str
+        What a message calls it.
+    suffixes : str
+        With spaces between them.
+    recognises : callable, optional
+        Whether content that no format has claimed is of this kind.
+    advice : str
+        What the user can do.
+    signature : str, optional
+        A pattern for how such a file begins, which counts whatever follows.
+    """
 
     name: str
     suffixes: str = ""
     recognises: Callable[[Source], bool] | None = None
     advice: str = _AS_TABLE
+    signature: str | None = None
 
     def error(self, source: Source) -> ValueError:
         """The refusal."""
@@ -89,19 +100,20 @@ class Unsupported(NamedTuple):
 
 UNSUPPORTED = (
     Unsupported("HTML", ".html .htm .xhtml .mhtml", is_html),
-    Unsupported("a PDF document", ".pdf", _begins(r"%PDF-\d")),
-    Unsupported("an RTF document", ".rtf", _begins(r"\{\\rtf")),
+    Unsupported("a PDF document", ".pdf", signature=r"%PDF-\d"),
+    Unsupported("an RTF document", ".rtf", signature=r"\{\\rtf"),
     Unsupported("an office document", ".doc .docx .odt .ppt .pptx .pages .numbers .xlsb .epub"),
-    Unsupported("LaTeX", ".tex .bib", _begins(r"\\documentclass")),
+    Unsupported("LaTeX", ".tex .bib", signature=r"\\documentclass"),
     Unsupported("Markdown or reStructuredText", ".md .markdown .rst"),
+    Unsupported("a block of Markdown", advice="remove the ``` lines round it", signature=r"```\w*\s*$"),
     Unsupported("a notebook", ".ipynb"),
-    Unsupported("a Weka file", ".arff", _begins(r"(?i)@relation\s")),
+    Unsupported("a Weka file", ".arff", signature=r"(?i)@relation\s"),
     Unsupported("a settings file", ".toml .ini .cfg"),
     Unsupported("a database", ".db .sqlite .sqlite3 .sql"),
     Unsupported("an array, a pickle or an Arrow table", ".npy .npz .pkl .pickle .joblib .h5 .feather .arrow .avro"),
     Unsupported("an archive of files", ".tar .tgz .7z .rar .zst", advice=_UNPACK),
     Unsupported("an stk model", ".stk", advice="check the order of the arguments"),
-    Unsupported("a pointer of Git LFS", "", _begins(r"version https://git-lfs"), "fetch the file with `git lfs pull`"),
+    Unsupported("a pointer of Git LFS", advice="run `git lfs pull`", signature="version https://git-lfs"),
     Unsupported("a CoNLL file of tagged words", ".iob .bio .iob2", _is_tagged_tokens, "give sentences or their trees"),
     Unsupported("a file of trees in square brackets", "", _is_square_trees, "write them in round brackets"),
     Unsupported(
@@ -118,6 +130,13 @@ def refuse_by_suffix(source: Source) -> None:
     """Raise an error if the file's name is that of a format that stk does not read."""
     for kind in UNSUPPORTED:
         if source.suffix in kind.suffixes.split():
+            raise kind.error(source)
+
+
+def refuse_by_signature(source: Source) -> None:
+    """Raise an error if a file begins as only such a format does."""
+    for kind in UNSUPPORTED:
+        if kind.signature and not source.is_stream and re.match(kind.signature, source.first_line):
             raise kind.error(source)
 
 

@@ -68,7 +68,7 @@ class Columns:
             return argument("column")
         return f"{argument('columns')} (the parts are {', '.join(self.layout)})"
 
-    @property
+    @cached_property
     def input_part(self) -> str:
         """The part that no row can do without."""
         return next(iter(self.layout))

@@ -5,7 +5,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from typing import Any, NamedTuple
 
 from stk.io import json_rows
@@ -18,7 +18,7 @@ from stk.utils.errors import argument
 Label = str | list[str] | None
 BLANK = "the line is blank"
 SAMPLE_LINES = 1000  # from which a file's format is judged
-_LISTED_LABEL = re.compile(r"""\s*(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|(-?\d+))\s*""")
+_LISTED_LABEL = re.compile(r"""\s*(?:"((?:[^"\\\x00-\x1f]|\\["\\/]|\\u[0-9a-fA-F]{4})*)"|'([^']*)'|(-?\d+))\s*""")
 _LABEL_LIST = re.compile(rf"\[(?:{_LISTED_LABEL.pattern}(?:,|(?<=\s)|(?=\])))*+\s*\]")
 
 
@@ -98,7 +98,7 @@ def require_labels(records: Sequence[Record], source: str) -> list[Any]:
     return [record.label for record in records]
 
 
-def read_label(cell: str | list[Any], separator: str | None = None) -> Label:
+def read_label(cell: Any, separator: str | None = None) -> Label:
     """The label in a cell, its distinct labels in order if it holds a list, or None if it is empty.
 
     Examples
@@ -107,17 +107,29 @@ def read_label(cell: str | list[Any], separator: str | None = None) -> Label:
     ('NA', None, ['bill', 'late'], ['bill', 'late'])
     """
     if isinstance(cell, list):
-        if any(isinstance(label, list | dict) for label in cell):
-            raise ValueError(f"the labels {json.dumps(cell, default=str):.60} are not a list of names; write them so")
-        names = [_cell_text(label) for label in cell]
+        names = [_label_name(label) for label in cell]
+        if None in names:
+            return None
+    elif not isinstance(cell, str):
+        return _label_name(cell) or None
     elif cell.startswith("[") and _LABEL_LIST.fullmatch(cell):  # as pandas writes a list into a CSV file
-        listed = _LISTED_LABEL.findall(cell)
-        names = [json_rows.decode(f'"{double}"') + single + number for double, single, number in listed]
+        names = [_listed_label(*spellings) for spellings in _LISTED_LABEL.findall(cell)]
     elif separator:
-        names = cell.split(separator)
+        names = list(cell.split(separator))
     else:
         return unicodedata.normalize("NFC", cell) or None  # an accent has two spellings
-    return sorted({unicodedata.normalize("NFC", name.strip()) for name in names} - {""})
+    return sorted({unicodedata.normalize("NFC", name.strip()) for name in names if name} - {""})
+
+
+def _label_name(label: Any) -> str | None:
+    """Issue trackers give a label as an object with a name. Any other object is no label."""
+    if isinstance(label, dict) and "name" in label:
+        label = label["name"]
+    return None if isinstance(label, list | dict | bytes) else _cell_text(label)
+
+
+def _listed_label(double_quoted: str, single_quoted: str, number: str) -> str:
+    return json_rows.decode(f'"{double_quoted}"') if double_quoted else single_quoted or number
 
 
 def _cell_text(cell: Any) -> str:
@@ -127,26 +139,26 @@ def _cell_text(cell: Any) -> str:
         return cell.spelling
     if cell is None or (isinstance(cell, float) and math.isnan(cell)):
         return ""
-    if isinstance(cell, bool | dict):
-        return json.dumps(cell, default=str)
+    if isinstance(cell, bool):
+        return json.dumps(cell)
     return number_text(cell)
 
 
-def row_record(line: int, fields: dict[str, Any], chosen: Chosen, columns: Columns, unit: str = "line") -> Record:
-    """The record of a row whose columns have been chosen."""
-    values: dict[str, Any] = {}
-    for part, name in chosen.items():
-        cell = fields[name]
-        is_nested = isinstance(cell, dict | bytes) or (isinstance(cell, list) and part == columns.input_part)
-        if is_nested and not part.endswith("id"):  # an id is only compared, so it may have any form
-            kind = "an object" if isinstance(cell, dict) else f"a {type(cell).__name__} value"
-            return Record.of_error(line, f"{name!r} holds {kind}, not a text; put the text itself there", unit)
-        values[part] = cell if isinstance(cell, list) else _cell_text(cell)
-    try:
-        label = read_label(values["label"], columns.label_separator) if "label" in values else None
-    except ValueError as error:
-        return Record.of_error(line, str(error), unit)
-    return Record(line, values[columns.input_part], label, fields, chosen[columns.input_part], values, unit)
+def _object_value(cell: Any) -> Any:
+    """A value of JSON or Parquet as text, unless it is a list or an object."""
+    return cell if isinstance(cell, list | dict | bytes) else _cell_text(cell)
+
+
+def _row_record(
+    line: int, fields: dict[str, Any], values: dict[str, Any], chosen: Chosen, columns: Columns, unit: str = "line"
+) -> Record:
+    text = values[columns.input_part]
+    input_name = chosen[columns.input_part]
+    if not isinstance(text, str):
+        kind = "an object" if isinstance(text, dict) else f"a {type(text).__name__}"
+        return Record.of_error(line, f"{input_name!r} holds {kind}, not a text; put the text itself there", unit)
+    label = read_label(values["label"], columns.label_separator) if "label" in values else None
+    return Record(line, text, label, fields, input_name, values, unit)
 
 
 class ObjectRecords:
@@ -171,7 +183,8 @@ class ObjectRecords:
             except ValueError as error:
                 return Record.of_error(number, str(error).removeprefix("in this object: "), self._unit)
             self._names = list(row)
-        return row_record(number, row, self._chosen, self._columns, self._unit)
+        values = {part: _object_value(row[name]) for part, name in self._chosen.items()}
+        return _row_record(number, row, values, self._chosen, self._columns, self._unit)
 
 
 def object_records(rows: Iterable[Any], columns: Columns, unit: str) -> Iterator[Record]:
@@ -203,14 +216,15 @@ def cells_record(row: Row, names: list[str], chosen: Chosen, columns: Columns) -
     """The record of a row of a table. Spreadsheets leave out empty cells at the end of a row, and add some."""
     if row.error or not any(row.cells):
         return Record.of_error(row.line, row.error or BLANK)
-    if any(row.cells[len(names) :]):
+    if len(row.cells) > len(names) and any(row.cells[len(names) :]):
         return Record.of_error(
             row.line,
             f"{len(row.cells)} fields where {len(names)} are expected; "
             "put quotation marks round text that contains the separator",
         )
-    fields = dict(zip(names, row.cells + [""] * len(names), strict=False))
-    return row_record(row.line, fields, chosen, columns)
+    fields = dict(zip_longest(names, row.cells[: len(names)], fillvalue=""))
+    values = {part: fields[name] for part, name in chosen.items()}
+    return _row_record(row.line, fields, values, chosen, columns)
 
 
 def table_header(head: list[str], columns: Columns) -> tuple[int, str] | None:

@@ -21,7 +21,7 @@ from stk.utils.errors import argument
 Item = TypeVar("Item")
 STANDARD_INPUT = "standard input"
 _PAUSE_SECONDS = 0.02
-_UNDECODED = re.compile("[\udc80-\udcff\0]")  # what surrogateescape leaves of a bad byte; and half of UTF-16
+_UNDECODED = re.compile("[\udc80-\udcff]|\0[^\0]\0")  # what surrogateescape leaves of a bad byte; and UTF-16
 _UNWRITTEN_SUFFIXES = (".parquet", ".npy", ".npz", ".zarr", ".xml")
 
 

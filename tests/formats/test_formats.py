@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from fuzzing_readers import fuzz_readers
 
 import stk
 from stk.formats.options import ReadOptions
@@ -157,6 +158,8 @@ def test_the_format_comes_before_the_suffix_and_the_content(saved):
         ("a.txt", "%PDF-1.4\n1 0 obj\n", "PDF"),
         ("a.csv", "version https://git-lfs.github.com/spec/v1\noid sha256:00\n", "Git LFS"),
         ("a.txt", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "binary data .image/png"),
+        ("a.tsv", "```\nlabel\ttext\nA\tWho?\n```\n", "Markdown"),
+        ("a.txt", "My data\n" + "1 |BT| (N a) |ET|\n" * 2, "line 1: there is no tree"),
         ("a.parquet", "Who?", "Parquet"),
         ("a.zip", "Who?", "not a whole zip"),
         ("a.txt.bz2", "Who?", "not a whole bzip2"),
@@ -193,6 +196,13 @@ def test_a_missing_label_is_never_a_class(saved, missing):
     path = saved("a.jsonl", f'{{"text": "a", "label": "NA"}}\n{{"text": "b", "label": {missing}}}')
     with pytest.raises(ValueError, match="line 2: there is no label"):
         read_examples(path)
+
+
+def test_labels_as_objects(saved):
+    path = saved("a.jsonl", '{"title": "a", "labels": [{"name": "bug", "id": 3}], "category": {"name": "x"}}')
+    assert stk.read_topics(path, columns={"label": "labels"})[1] == [["bug"]]
+    assert stk.read_threads(path) == [stk.Question("a", category="x")]
+    assert texts(saved("b.jsonl", '{"text": "Who?", "type": {"id": 3}}')) == ["Who?"]
 
 
 def test_numbers_as_labels_keep_their_spelling(saved):
@@ -307,3 +317,7 @@ def test_reading_trees_needs_no_more_than_the_light_install():
     code = f"import sys, stk; stk.read_trees({str(INPUTS / 'qid.dat')!r}); print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     assert not loaded & {"chardet", "python_calamine", "pyarrow", "scipy", "stk.parsing", "tqdm"}
+
+
+def test_an_edited_file_is_read_or_refused_by_name(tmp_path):
+    fuzz_readers(range(300), tmp_path)
