@@ -4,7 +4,7 @@ import argparse
 import tempfile
 import zipfile
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -40,6 +40,7 @@ def read_tasks(folder: Path) -> list[Task]:
     return tasks
 
 
+@cache
 def tokens(path: Path, identifiers: str, only_named: bool) -> list[str]:
     """A file's tokens without comments, and with `only_named` also without keywords, operators and punctuation."""
     (code,) = read_source(path, unit="file")
@@ -76,9 +77,9 @@ def aucs(similarity: Similarity, tasks: list[Task]) -> list[float]:
     return [roc_auc_score(task.is_copy, np.round(similarity(task.original, task.submissions), 10)) for task in tasks]
 
 
-def best_ngrams(tasks: list[Task]) -> Any:
-    settings = product((1, 2, 3, 4, 6, 10), ("keep", "mask"), (False, True))
-    candidates = [partial(ngram_cosines, n=n, identifiers=identifiers, idf=idf) for n, identifiers, idf in settings]
+def best_ngrams(tasks: list[Task], idf: bool) -> Any:
+    settings = product((1, 2, 3, 4, 6, 10), ("keep", "mask"))
+    candidates = [partial(ngram_cosines, n=n, identifiers=identifiers, idf=idf) for n, identifiers in settings]
     return max(candidates, key=lambda candidate: np.mean(aucs(candidate, tasks)))
 
 
@@ -89,13 +90,13 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, zipfile.ZipFile(args.data / "code/IR-Plag-Dataset.zip") as archive:
         archive.extractall(folder)
         tasks = read_tasks(Path(folder))
-        baseline = best_ngrams(tasks[CHOOSING])
+        baselines = [best_ngrams(tasks[CHOOSING], idf) for idf in (False, True)]
         systems: dict[str, Similarity] = {
-            "`examples/plagiarism.py`: `SubtreeKernel(lam=0.1)`, masked": similarities,
+            "`examples/plagiarism.py`: `SubtreeKernel(lam=0.01)`, masked": similarities,
             "`SemanticTreeKernel()`, masked": partial(
                 kernel_values, kernel=stk.SemanticTreeKernel(), identifiers="mask"
             ),
-            f"Token n-grams, {baseline.keywords}": baseline,
+            **{f"Token n-grams, {baseline.keywords}": baseline for baseline in baselines},
             "Counts of literals and masked names": partial(ngram_cosines, n=1, identifiers="mask", only_named=True),
         }
         header("AUC", "Tasks 1 to 3", "Task 4", "5", "6", "7", "Tasks 4 to 7")

@@ -18,8 +18,8 @@ def read_program(path: Path) -> stk.Tree:
 
 
 def similarities(original: Path, submissions: list[Path]) -> list[float]:
-    """A low decay favours the smallest subtrees, which survive the reordering and rewriting of statements."""
-    kernel = stk.SubtreeKernel(lam=0.1)
+    """A low decay counts mostly names and literals, which survive the reordering and rewriting of statements."""
+    kernel = stk.SubtreeKernel(lam=0.01)
     trees = [read_program(path) for path in submissions]
     return kernel.gram([read_program(original)], trees)[0].tolist()
 

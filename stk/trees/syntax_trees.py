@@ -58,7 +58,10 @@ def _expand_tree_sitter(masks: bool, node: Any) -> Expansion:
     if not node.is_named:  # a keyword or an operator
         return kind, ()
     if node.child_count and kind != "string_content":  # whose children are only its escapes
-        return kind, [child for child in node.children if _matters(child)]
+        children = [child for child in node.children if _matters(child)]
+        if children and not any(child.is_named for child in children):  # keywords alone, such as "unsigned int"
+            return "_".join(child.type for child in children), ()
+        return kind, children
     if masks and (kind.endswith(("identifier", "identifier_pattern")) or kind in _OTHER_IDENTIFIERS):
         return kind, [MASK]
     text = (node.text or b"").decode("utf-8", "replace").strip()

@@ -68,6 +68,11 @@ def test_tree_sitter_nodes_are_trees():
     assert stk.SubsetTreeKernel().gram([parsed.root_node], [parsed])[0, 0] == pytest.approx(1)
 
 
+def test_keywords_that_stand_alone_are_one_leaf():
+    (tree,) = stk.read_trees(write("A.java", "class A { public static int f() {} }"))
+    assert str(tree) == "(method_declaration public_static int (identifier f) formal_parameters block)"
+
+
 def test_python_is_read_as_its_ast():
     text = 'def f(x):\n    return "é" + x\n'
     expected = [stk.as_tree(ast.parse(text).body[0])]
