@@ -1,112 +1,120 @@
-"""The ranker on SemEval-2016 Task 3 B: an ablation by cross-validation, and the test set over five seeds."""
+"""The ranker on SemEval-2016 Task 3 B: systems by cross-validation, the test set over five seeds, and speed."""
 
 import argparse
+import time
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
-import joblib
 import numpy as np
-from sklearn.linear_model import LogisticRegression
 
 import stk
 from benchmarks.measuring import header, row
-from stk.cqa.ranking import profiles
-from stk.cqa.ranking.pair_features import GROUPS, PAPER, query_folds
-from stk.cqa.ranking.ranker import DEFAULT_FEATURES
-from stk.cqa.ranking.scaling import Scaling
-from stk.lexicon.word_table import WordTable
-from stk.neural.training import class_logits
+from stk.cqa.ranking import cnn
+from stk.cqa.ranking.profiling import Profiler
+from stk.cqa.ranking.queries import query_folds, take
+from stk.text.encoder import Encoder
 
 SEEDS = range(5)
 MEASURES = ("MAP", "AvgRec", "MRR", "Acc", "P", "R", "F1")
+TRAIN = ("train-part1", "train-part2")
+SYSTEMS: dict[str, dict[str, Any]] = {
+    "Defaults": {},
+    "CNN": {"features": "none", "cnn_weight": 1},
+    "CNN + F1 to F4": {"features": "paper", "cnn_weight": 1},
+}
+ABLATION: dict[str, dict[str, Any]] = {
+    "Search order": {"features": "rank"},
+    "F1 to F4": {"features": "paper"},
+    "`meaning`": {"features": "meaning"},
+    "Defaults + F1 to F4": {"features": "meaning,rank,paper"},
+    "Defaults + `trees`": {"features": "meaning,rank,trees"},
+    "Defaults + CNN": {"cnn_weight": 1},
+}
 
 
-def _scores(pairs: list[Any], relevant: np.ndarray, logits: Any) -> dict[str, float]:
-    return {name: 100 * v for name, v in stk.ranking_scores([pair.new for pair in pairs], relevant, logits).items()}
+def _read(data: Path, *names: str) -> Any:
+    return stk.read_pairs(*(data / f"semeval/pairs/{name}.jsonl" for name in names))
 
 
-def ablation(pairs: list[Any], relevant: np.ndarray, encoder: str | None, jobs: int) -> None:
-    """Each fold's features are fitted once, without that fold, and every combination is made from them."""
-    others = [group for group in GROUPS if group not in DEFAULT_FEATURES]
-    choices: dict[str, tuple[str, ...]] = {
-        "Search order": ("rank",),
-        "F1 to F4": PAPER,
-        "F1 to F4 + `trees`": (*PAPER, "trees"),
-        "`trees` + `rank`": ("trees", "rank"),
-        "`wording`": ("wording",),
-        "Defaults: `wording` + `rank`": DEFAULT_FEATURES,
-        **{f"Defaults + `{group}`": (*DEFAULT_FEATURES, group) for group in others},
-        "All groups": GROUPS,
-        **({"Defaults + encoder": (*DEFAULT_FEATURES, "encoder")} if encoder else {}),
-    }
-    folds, logits = query_folds(pairs), {name: np.zeros(len(pairs)) for name in [*choices, "CNN"]}
-    for fold in np.unique(folds):
-        learnt, tested = ([pairs[i] for i in rows.nonzero()[0]] for rows in (folds != fold, folds == fold))
-        ranker = stk.QuestionRanker("all", cnn_weight=0 if encoder else 1, encoder=encoder, n_jobs=jobs)
-        known, matches = relevant[folds != fold], ranker.fit(learnt, relevant[folds != fold])._matches(tested)
-        sides = ranker.features_.fit_columns(ranker._matches(learnt), jobs), ranker.features_.columns(matches, jobs)
-        for name, groups in choices.items():
-            train, test = (np.hstack([columns[group] for group in groups]) for columns in sides)
-            scale = Scaling.fit(train).apply
-            logits[name][folds == fold] = (
-                LogisticRegression(C=ranker.C).fit(scale(train), known).decision_function(scale(test))
-            )
-        if not encoder:
-            inputs = ranker._cnn_inputs(matches, ranker._scaled(matches))
-            logits["CNN"][folds == fold] = class_logits(ranker.cnn_, inputs, jobs)[:, 1]
-    cnn = logits.pop("CNN")
-    for weight in () if encoder else (0.25, 0.5, 1):
-        logits[f"All groups, `cnn_weight={weight}`"] = (1 - weight) * logits["All groups"] + weight * cnn
-    header("Features", "MAP", "Accuracy", "Log loss")
-    for name, values in logits.items():
-        scores, loss = _scores(pairs, relevant, values), np.logaddexp(0, np.where(relevant, -values, values)).mean()
-        row(name, f"{scores['MAP']:.2f}", f"{scores['Acc']:.2f}", f"{loss:.3f}")
+def _scores(pairs: list[Any], relevant: np.ndarray, logits: np.ndarray) -> list[float]:
+    """`MEASURES`, and then the MAP of the yes-or-no decisions, with ties in the order of the search."""
+    queries = [pair.new for pair in pairs]
+    scores = stk.ranking_scores(queries, relevant, logits)
+    ranks = np.array([pair.rank for pair in pairs])
+    of_decisions = stk.ranking_scores(queries, relevant, (logits > 0) - ranks / (ranks.max() + 1))
+    return [100 * scores[name] for name in MEASURES] + [100 * of_decisions["MAP"]]
 
 
-def test_set(train: tuple[Any, Any], dev: Any, test: tuple[Any, Any], encoder: str | None, jobs: int) -> None:
-    systems: dict[str, dict[str, Any]] = {
-        "Defaults": {},
-        "CNN": {"features": "none", "cnn_weight": 1},
-        "CNN + rank": {"features": "rank", "cnn_weight": 1},
-        "CNN + F1 to F4": {"features": "paper", "cnn_weight": 1},
-        "CNN + F1 to F4 + rank": {"features": "paper,rank", "cnn_weight": 1},
-    }
-    header("System", *MEASURES)
-    for name, settings in ({f"Defaults + {encoder}": {"encoder": encoder}} if encoder else systems).items():
-        rankers = (
-            stk.QuestionRanker(**settings, random_state=seed, n_jobs=jobs).fit(*train, dev=dev) for seed in SEEDS
-        )
-        runs = np.array([[*map(_scores(*test, r.decision_function(test[0])).get, MEASURES)] for r in rankers])
-        row(
-            name,
-            *(f"{mean:.2f} ± {spread:.2f}" for mean, spread in zip(runs.mean(0), runs.std(0, ddof=1), strict=True)),
-        )
+def cross_validation(data: Path, systems: dict[str, dict[str, Any]]) -> None:
+    """Five folds of the new questions of train and dev. Everything is learnt anew in each."""
+    pairs, relevant = _read(data, *TRAIN, "dev")
+    folds = query_folds(Profiler().matches(pairs))
+    header("System", "MAP", "Accuracy", "MAP as yes or no", "Log loss")
+    for name, settings in systems.items():
+        logits = np.zeros(len(pairs))
+        for fold in folds:
+            ranker = stk.QuestionRanker(**settings).fit(take(pairs, fold.train), relevant[fold.train])
+            logits[fold.test] = ranker.decision_function(take(pairs, fold.test))
+        scores = _scores(pairs, relevant, logits)
+        loss = np.logaddexp(0, np.where(relevant, -logits, logits)).mean()
+        row(name, f"{scores[0]:.2f}", f"{scores[MEASURES.index('Acc')]:.2f}", f"{scores[-1]:.2f}", f"{loss:.3f}")
 
 
-def _remembering(function: Any) -> Any:
-    results: dict[str, Any] = {}
+def held_out_test(data: Path, systems: dict[str, dict[str, Any]]) -> None:
+    """Trained on train, with the CNN's epoch chosen on dev."""
+    train = _read(data, *TRAIN)
+    dev = _read(data, "dev")
+    pairs, relevant = _read(data, "test")
+    header("System", *MEASURES, "MAP as yes or no")
+    for name, settings in systems.items():
+        rankers = (stk.QuestionRanker(**settings, random_state=seed).fit(*train, dev=dev) for seed in SEEDS)
+        runs = np.array([_scores(pairs, relevant, ranker.decision_function(pairs)) for ranker in rankers])
+        row(name, *(f"{values.mean():.2f} ± {values.std(ddof=1):.2f}" for values in runs.T))
 
-    def remembered(*arguments: Any, **options: Any) -> Any:
-        if (key := joblib.hash(repr((arguments, options)))) not in results:
-            results[key] = function(*arguments, **options)
-        return results[key]
+
+def speed(data: Path, jobs: int) -> None:
+    """Training on train, and scoring 1, 100 and 10,000 pairs of train and dev."""
+    header("Job", "Seconds")
+    train = _read(data, *TRAIN)
+    started = time.perf_counter()
+    ranker = stk.QuestionRanker(n_jobs=jobs).fit(*train)
+    row(f"Train on {len(train[0]):,} pairs", f"{time.perf_counter() - started:.1f}")
+    pairs = _read(data, "dev", *TRAIN)[0] * 4
+    ranker.decision_function(pairs[-1:])
+    for count in (1, 100, 10_000):
+        started = time.perf_counter()
+        ranker.decision_function(pairs[:count])
+        row(f"Score {count:,}", f"{time.perf_counter() - started:.4f}")
+
+
+def _remembering_filters(learn_filters: Any) -> Any:
+    """The systems with a CNN learn the same filters from the same threads."""
+    known: dict[Any, Any] = {}
+
+    def remembered(threads: list[Any], vectors: Any, seed: int, n_jobs: int | None) -> Any:
+        key = (tuple(thread.question for thread in threads), seed)
+        if key not in known:
+            known[key] = learn_filters(threads, vectors, seed, n_jobs)
+        return known[key]
 
     return remembered
 
 
 def _remembering_texts(encode: Any) -> Any:
-    vectors: dict[str, np.ndarray] = {}
+    known: dict[Any, np.ndarray] = {}
 
-    def remembered(name: str, texts: list[str]) -> np.ndarray:
-        if new := list({*texts} - vectors.keys()):
-            vectors.update(zip(new, encode(name, new), strict=True))
-        return np.array([vectors[text] for text in texts])
+    def remembered(encoder: Encoder, texts: list[str], role: str) -> np.ndarray:
+        keys = [(encoder.name, role, text) for text in texts]
+        new = [key for key in dict.fromkeys(keys) if key not in known]
+        known.update(zip(new, encode(encoder, [text for _, _, text in new], role), strict=True))
+        return np.array([known[key] for key in keys])
 
     return remembered
 
 
 def main() -> None:
+    """Print the tables."""
     arguments = argparse.ArgumentParser(description=__doc__)
     arguments.add_argument("data", type=Path)
     arguments.add_argument("--encoder", action="append", default=[], help="also with this encoder; repeat it")
@@ -114,17 +122,18 @@ def main() -> None:
     arguments.add_argument("--jobs", type=int, default=-1)
     args = arguments.parse_args()
 
-    def read(*names: str) -> Any:
-        return stk.read_pairs(*(args.data / f"semeval/pairs/{name}.jsonl" for name in names))
+    def with_jobs(systems: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
+        return {name: settings | {"n_jobs": args.jobs} for name, settings in systems.items()}
 
-    train = ("train-part1", "train-part2")
-    with patch.object(WordTable, "learn", _remembering(WordTable.learn)):  # the systems share their word vectors
-        for encoder in (None, *args.encoder):
-            with patch.object(profiles, "encode", _remembering_texts(profiles.encode)):
-                pairs, relevant = read(*train, "dev")
-                ablation(pairs, relevant, encoder, args.jobs)
-                if args.test:
-                    test_set(read(*train), read("dev"), read("test"), encoder, args.jobs)
+    speed(args.data, args.jobs)
+    systems = SYSTEMS | {f"Defaults + {Path(encoder).name}": {"encoder": encoder} for encoder in args.encoder}
+    with (
+        patch.object(cnn, "learn_filters", _remembering_filters(cnn.learn_filters)),
+        patch.object(Encoder, "encode", _remembering_texts(Encoder.encode)),
+    ):
+        cross_validation(args.data, with_jobs(systems | ABLATION))
+        if args.test:
+            held_out_test(args.data, with_jobs(systems))
 
 
 if __name__ == "__main__":

@@ -3,82 +3,148 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain, islice
-from typing import Any
+from typing import Any, NamedTuple
 
-import numpy as np
-
-from stk.cqa.questions import Question
+from stk.cqa.questions import Pair, Question
 from stk.parsing.analysis import Analysis
 from stk.parsing.parser import Parser
-from stk.text.encoders import encode
-from stk.text.tokens import content_words, split_words, stems
+from stk.text.markup import plain_text
+from stk.text.old_tokens import split_old_words
+from stk.text.words import split_words, stems
 
-LONGEST = 256  # words of a question that count
+# These limits bound the time of a query.
+_QUESTION_WORDS = 256
 _ANSWER_CHARACTERS = 3000  # of all a thread's answers
-_SENTENCES, _SENTENCE_WORDS = 8, 32  # that are parsed, which bounds the time of a query
+_SENTENCES = 8  # that are parsed
+_SENTENCE_WORDS = 32
+_SENTENCE_CHARACTERS = 512
 _SENTENCE_END = re.compile(r"(?<=[.?!])\s+|(?<=[。？！])")
 
 
 class Terms:
-    """The distinct content words of a text, by stem."""
+    """The stems of a text's words.
+
+    Attributes
+    ----------
+    in_order : list of str
+    counts : Counter
+    spellings : dict
+        One of the text's words for each stem.
+    """
 
     def __init__(self, words: list[str]) -> None:
-        words = content_words(words)
         self.in_order = stems(words)
         self.counts = Counter(self.in_order)
         self.spellings = dict(zip(self.in_order, words, strict=True))
 
 
+@cache
+def _old_stop_words() -> frozenset[str]:
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+    return ENGLISH_STOP_WORDS - {"bill", "fire", "interest", "system", "name", "call", "move", "mill", "back", "top"}
+
+
 @dataclass(eq=False)
 class Profile:
+    """A question with its words, and with whatever else a ranker needs of it.
+
+    Attributes
+    ----------
+    question : Question
+    sentences : list of Analysis
+        The parses of its `opening_sentences`, or none if the ranker needs none.
+    encoded : ndarray of shape (2, n_dimensions), or None
+        The encoder's vectors of the whole question and of its title.
+    old_reading : bool
+        Whether words are read as the rankers of format 2 read them, whose weights hold for that reading alone.
+    """
+
     question: Question
-    sentences: list[Analysis] = field(default_factory=list)  # the title's first; empty if nothing needs a parse
-    encoded: Any = None  # the encoder's vectors of the whole question and of its title
-    memo: dict[Any, Any] = field(default_factory=dict)
+    sentences: list[Analysis] = field(default_factory=list)
+    encoded: Any = None
+    old_reading: bool = False
+
+    def split(self, text: str) -> list[str]:
+        """The words of any text, in this profile's reading."""
+        return split_old_words(text) if self.old_reading else split_words(text)
 
     @cached_property
     def title_words(self) -> list[str]:
-        return split_words(self.question.title)[:LONGEST]
+        """The words of the title."""
+        return self.split(self.question.title)[:_QUESTION_WORDS]
 
     @cached_property
     def words(self) -> list[str]:
-        return (self.title_words + split_words(self.question.description))[:LONGEST]
+        """The words of the title, and then of the description."""
+        return (self.title_words + self.split(self.question.description))[:_QUESTION_WORDS]
+
+    @property
+    def description_words(self) -> list[str]:
+        """The words of the description."""
+        return self.words[len(self.title_words) :]
+
+    @property
+    def whole_words(self) -> list[str]:
+        """The words of the whole question, in which the title counts twice."""
+        return self.title_words + self.words
+
+    @cached_property
+    def answer_words(self) -> list[str]:
+        """The words with which the thread's answers begin."""
+        return self.split(" ".join(self.question.answers[:_ANSWER_CHARACTERS])[:_ANSWER_CHARACTERS])
 
     @cached_property
     def title(self) -> Terms:
-        return Terms(self.title_words)
+        """The stems of `title_words`."""
+        return self._terms(self.title_words)
 
     @cached_property
     def whole(self) -> Terms:
-        """The title counts twice."""
-        return Terms(self.title_words + self.words)
+        """The stems of `whole_words`."""
+        return self._terms(self.whole_words)
 
     @cached_property
     def answers(self) -> Terms:
-        return Terms(split_words(" ".join(self.question.answers)[:_ANSWER_CHARACTERS]))
+        """The stems of `answer_words`."""
+        return self._terms(self.answer_words)
+
+    def _terms(self, words: list[str]) -> Terms:
+        if self.old_reading:
+            stop_words = _old_stop_words()
+            words = [word for word in words if word not in stop_words] or words
+        return Terms(words)
+
+
+class Match(NamedTuple):
+    """A pair, with the profiles of its questions."""
+
+    pair: Pair
+    new: Profile
+    related: Profile
+
+
+def distinct_profiles(matches: list[Match]) -> list[Profile]:
+    """Each profile of these matches, once."""
+    return list(dict.fromkeys(profile for match in matches for profile in (match.new, match.related)))
 
 
 def opening(text: str) -> str:
-    return " ".join(text.split(maxsplit=_SENTENCE_WORDS)[:_SENTENCE_WORDS])[: 16 * _SENTENCE_WORDS]
+    """As much of a sentence as is parsed."""
+    return " ".join(text.split(maxsplit=_SENTENCE_WORDS)[:_SENTENCE_WORDS])[:_SENTENCE_CHARACTERS]
 
 
-def _sentences(question: Question) -> list[str]:
-    parts = (_SENTENCE_END.split(text, _SENTENCES) for text in (question.title, question.description))
-    return [opening(sentence) for sentence in islice(filter(None, chain(*parts)), _SENTENCES)] or [""]
+def opening_sentences(question: Question) -> list[str]:
+    """The beginnings of a question's first sentences, the title's first. There is at least one."""
+    texts = (plain_text(question.title), plain_text(question.description))
+    sentences = chain.from_iterable(_SENTENCE_END.split(text, _SENTENCES) for text in texts)
+    return [opening(sentence) for sentence in islice(filter(None, sentences), _SENTENCES)] or [""]
 
 
-def make_profiles(questions: list[Question], parser: Parser | None = None, encoder: str | None = None) -> list[Profile]:
-    """Equal questions share one."""
-    profiles = {question: Profile(question) for question in questions}
-    if parser:
-        sentences = [_sentences(question) for question in profiles]
-        analyses = iter(parser.analyse(list(chain(*sentences))))
-        for profile, own in zip(profiles.values(), sentences, strict=True):
-            profile.sentences = list(islice(analyses, len(own)))
-    if encoder and profiles:
-        vectors = encode(encoder, [text for question in profiles for text in (str(question), question.title)])
-        for profile, both in zip(profiles.values(), np.split(vectors, len(profiles)), strict=True):
-            profile.encoded = both
-    return [profiles[question] for question in questions]
+def parse_questions(questions: list[Question], parser: Parser, predicting: bool) -> list[list[Analysis]]:
+    """The parses of each question's `opening_sentences`."""
+    sentences = [opening_sentences(question) for question in questions]
+    analyses = iter(parser.analyse(list(chain.from_iterable(sentences)), predicting=predicting))
+    return [list(islice(analyses, len(own))) for own in sentences]

@@ -1,71 +1,132 @@
 """`QuestionRanker`: a score for how well a forum's question matches a new one."""
 
 import copy
-from collections.abc import Iterable
-from functools import partial
-from typing import Any, Self
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
+from scipy import special
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
 
-from stk.cqa.answer_types import KeepsAnswerTypes, answer_type_classifier
+from stk.cqa.answer_types import answer_type_classifier
 from stk.cqa.conversions import as_pairs, as_questions
-from stk.cqa.questions import Pair, Question
-from stk.cqa.ranking.pair_features import GROUPS, NEED_PARSES, PAPER, Match, PairFeatures, query_folds
-from stk.cqa.ranking.profiles import Profile, make_profiles
-from stk.cqa.ranking.scaling import Scaling
-from stk.cqa.reading import relevance
+from stk.cqa.questions import Question
+from stk.cqa.ranking.features.base import Forum
+from stk.cqa.ranking.features.table import GROUPS, chosen_groups
+from stk.cqa.ranking.labels import relevances, scorer_line, spelt_classes
+from stk.cqa.ranking.migration import migrate_ranker
+from stk.cqa.ranking.profiles import Profile, distinct_profiles
+from stk.cqa.ranking.profiling import Fingerprints, Profiler
+from stk.cqa.ranking.queries import query_folds, take
+from stk.cqa.ranking.scorer import Labelled, Scorer, Settings, Unsupervised
+from stk.cqa.ranking.subject import Subject
+from stk.cqa.reading import PAIRS
 from stk.io.archive import State
+from stk.io.streams import in_batches
 from stk.io.text import StrPath
-from stk.learning.previous_decisions import Classifier, CrossValidation
-from stk.learning.previous_labels import FOLDS, checked_labels
-from stk.learning.previous_linear import Linear
+from stk.learning.calibration import Calibration
+from stk.learning.classifier import Classifier
+from stk.learning.folds import FOLDS, Decisions, Fold, run_folds
+from stk.learning.labels import Labels, checked_labels, label_list
+from stk.learning.parameters import Overrides
+from stk.learning.predictor import Predictions
+from stk.learning.ranking_scores import CUTOFF, ranking_scores
+from stk.learning.scores import Scores
 from stk.lexicon.vectors import VectorSource
-from stk.neural.inputs import Inputs, Texts
 from stk.parsing.analysis import Analysis
 from stk.parsing.models import BUNDLED
-from stk.parsing.parser import Parser, as_parser, check_same_parser
-from stk.text.encoders import checked_encoder
-from stk.trees.tree import Tree
-from stk.utils.checks import check_choice, check_count, check_number, feature_names
-from stk.utils.lists import as_list
+from stk.parsing.parser import Parser, as_parser
+from stk.utils.checks import (
+    Constraints,
+    check_count,
+    check_parameters,
+    check_positive,
+    check_seed,
+    check_share,
+    optional,
+)
+from stk.utils.errors import parameter
 from stk.utils.timing import timed
 
-DEFAULT_FEATURES = ("wording", "rank")
-_ALIASES = {"all": GROUPS, "paper": PAPER} | {f"f{number}": (group,) for number, group in enumerate(PAPER, 1)}
 _PAIRS_AT_ONCE = 4096
-_DEV_PART = 8  # one new question in this many chooses the epoch, if there is no dev set
+_TEMPERATURE = 2.0  # the decision values of the two classes are minus and plus the logit
 
 
-def _chosen_groups(features: Iterable[str] | str | None) -> tuple[str, ...]:
-    names = feature_names(DEFAULT_FEATURES if features is None else features)
-    for name in names:
-        check_choice("feature", name, [*GROUPS, *_ALIASES])
-    chosen = {group for name in names for group in _ALIASES.get(name, [name])}
-    return tuple(group for group in GROUPS if group in chosen)
+def _decisions_of(logits: np.ndarray) -> Decisions:
+    return Decisions.of(np.outer(logits, [-1, 1]))
 
 
-def _side_by_side(columns: Iterable[np.ndarray], rows: int) -> np.ndarray:
-    return np.hstack([np.empty((rows, 0)), *columns])
+def _dev_set(profiler: Profiler, X: Any, y: Any) -> Labelled:
+    """It may have pairs of one class only."""
+    pairs = as_pairs(X)
+    codes = np.array(relevances(y, len(pairs)), np.intp)
+    return Labelled(profiler.matches(pairs), Labels(np.array([False, True]), codes, np.ones(len(codes))))
 
 
-class QuestionRanker(KeepsAnswerTypes, Classifier):
-    """Scores pairs of questions by logistic regression on their features, by the paper's CNN, or by a blend.
+class QuestionRanker(Classifier):
+    """Scores pairs of questions by logistic regression on their features, by a CNN, or by a blend of the two.
 
-    features      any of "overlap", "question_words", "alignment" and "category" (the paper's F1 to F4, or "paper"),
-                  "wording", "trees", "answer_types" and "rank"; or "all" or "none"
-    cnn_weight    the CNN's share of the score: at 1 it is the paper's model, and at 0 it is not trained
-    encoder       the name or folder of a sentence-transformers model, whose cosines are more features
-    vectors       a file or mapping of word vectors for the CNN, F3 and F4; by default they are learnt from the text
-    answer_types  a fitted `QuestionClassifier` or its file; by default one is trained on the embedded questions
-    C             the inverse strength of the regression's penalty
-    epochs        the most that the CNN is trained for
+    An example is ``(new, related)``, ``(new, related, rank)``, a `Pair`, or a row with the usual columns. Its
+    `decision_function` is the log-odds that the related question is relevant to the new one.
+
+    Parameters
+    ----------
+    features : str or iterable of str, default: "meaning,rank"
+        Any of "meaning", "wording", "trees", "answer_types", "rank" and the paper's F1 to F4: "overlap",
+        "question_words", "alignment" and "category". "paper" is those four; there are also "all" and "none".
+    cnn_weight : float, default: 0
+        The CNN's share of the score. At 1 it is the paper's model, and at 0 it is not trained.
+    encoder : str or path, optional
+        The name or folder of a sentence-transformers model, whose cosines are more features.
+    vectors : path, mapping or "learn", optional
+        Word vectors for the CNN, "alignment" and "category". By default they are sums of subword vectors, and "learn"
+        trains skip-gram vectors on the forum's text.
+    answer_types : QuestionClassifier or path, optional
+        A fitted classifier for that group. By default one is trained on the embedded questions.
+    parser : Parser or str, default: "bundled"
+        For the groups that parse.
+    C : float, default: 0.01
+        The inverse strength of the regression's penalty.
+    epochs : int, default: 20
+        The most that the CNN is trained for with labels.
+    cutoff : int or None, default: 10
+        How many of each query's best candidates count for the MAP in reports; None for all.
+    random_state : int, RandomState or None, default: 0
+    n_jobs : int or None, default: -1
+        The number of cores to use; -1 is all.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (2,)
+        The training labels for "irrelevant" and "relevant", in that order.
+    seconds_ : dict
+        The wall time of each stage of the last fit.
+
+    References
+    ----------
+    Nguyen, Le and Nguyen 2021. A Model of Convolutional Neural Network Combined with External Knowledge to Measure the
+    Question Similarity for Community Question Answering Systems.
+
+    Examples
+    --------
+    >>> from stk import QuestionRanker, read_pairs
+    >>> from stk.cqa.reading import EXAMPLE_PAIRS
+    >>> ranker = QuestionRanker().fit(*read_pairs(EXAMPLE_PAIRS))
+    >>> ranker.predict([("Where is a dentist?", "Any good dentist?"), ("Where is a dentist?", "Used cars")]).tolist()
+    [True, False]
     """
 
-    kind = "QuestionRanker"
-    cnn_: Any
-    epoch_: int | None
-    sharpness_ = 0.5  # the decision values of the two classes are minus and plus the logit
+    reader = PAIRS
+    _fitted_parameters = ("answer_types",)
+    _constraints: ClassVar[Constraints] = {
+        "features": lambda name, value: chosen_groups(value),
+        "cnn_weight": check_share,
+        "C": check_positive,
+        "epochs": check_count,
+        "cutoff": optional(check_count),
+    }
 
     def __init__(
         self,
@@ -78,7 +139,8 @@ class QuestionRanker(KeepsAnswerTypes, Classifier):
         parser: Parser | str = BUNDLED,
         C: float = 0.01,
         epochs: int = 20,
-        random_state: int = 0,
+        cutoff: int | None = CUTOFF,
+        random_state: int | np.random.RandomState | None = 0,
         n_jobs: int | None = -1,
     ) -> None:
         self.features = features
@@ -89,182 +151,214 @@ class QuestionRanker(KeepsAnswerTypes, Classifier):
         self.parser = parser
         self.C = C
         self.epochs = epochs
+        self.cutoff = cutoff
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def needed_parser(self) -> Parser | None:
-        if NEED_PARSES.isdisjoint(self.features_.groups):
-            return None
-        return check_same_parser(as_parser(self.parser, self.n_jobs), self.parser_)
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        tags.classifier_tags.multi_label = False
+        return tags
 
-    def _matches(self, pairs: list[Pair]) -> list[Match]:
-        questions = [question for pair in pairs for question in (pair.new, pair.related)]
-        profiles = make_profiles(questions, self.needed_parser(), self.encoder_)
-        return list(map(Match, pairs, profiles[::2], profiles[1::2]))
-
-    def _cnn_inputs(self, matches: list[Match], features: np.ndarray) -> Inputs:
-        table: Any = self.features_.table
-        sides = ([match.new for match in matches], [match.related for match in matches])
-        return Inputs([Texts.of(table.matrix, [table.rows(p.words) for p in side]) for side in sides], features)
-
-    def _new_cnn(self) -> Any:
-        from stk.neural.networks import PairCNN
-
-        assert self.features_.table
-        return PairCNN(self.features_.table.matrix.shape[1], len(self.scaling_.means))
-
-    def _start_fit(self) -> None:
-        self.cnn_weight_ = check_number("cnn_weight", self.cnn_weight, at_most=1)
-        check_number("C", self.C, positive=True)
-        check_count("epochs", self.epochs)
-        groups = _chosen_groups(self.features) + ("encoder",) * bool(self.encoder)
-        if not (groups or self.cnn_weight_ == 1):
-            raise ValueError("with no features there is only the CNN; set cnn_weight to 1")
-        if self.vectors is not None and not self.cnn_weight_ and {"alignment", "category"}.isdisjoint(groups):
+    def _settings(self) -> Settings:
+        check_parameters(self)
+        groups = chosen_groups(self.features)
+        if self.encoder:
+            groups += ("encoder",)
+        if not groups and self.cnn_weight < 1:
+            raise ValueError(f"with no features there is only the CNN; set {parameter('cnn_weight')} to 1")
+        needs_vectors = self.cnn_weight or any(GROUPS[name].needs_word_vectors for name in groups)
+        if self.vectors is not None and not needs_vectors:
             raise ValueError(
-                "vectors serve the CNN, 'alignment' and 'category'; raise cnn_weight, or add those features"
+                f"{parameter('vectors')} serve the CNN, 'alignment' and 'category'; "
+                f"raise {parameter('cnn_weight')}, or add those features"
             )
         if self.answer_types is not None and "answer_types" not in groups:
-            raise ValueError("answer_types is given but is not among the features; add 'answer_types' to them")
-        parser = as_parser(self.parser, self.n_jobs)
-        self.encoder_, self.parser_, self.features_ = checked_encoder(self.encoder), parser.model, PairFeatures(groups)
-        if "answer_types" in groups:
-            self.features_.answer_types = answer_type_classifier(self.answer_types, parser, self.n_jobs)
+            raise ValueError(
+                f"{parameter('answer_types')} is given but is not among the features; add 'answer_types' to them"
+            )
+        seed = check_seed("random_state", self.random_state)
+        return Settings(groups, float(self.cnn_weight), self.vectors, self.C, self.epochs, seed, self.n_jobs)
 
-    def fit(self, X: Any, y: Any, dev: tuple[Any, Any] | None = None, archive: Any = ()) -> Self:
-        """`dev` is (pairs, labels) that choose the CNN's epoch. `archive` is more questions to learn words from."""
-        self._fit(as_pairs(X), y, dev, as_questions(archive))
+    def _profiler(self) -> Profiler:
+        return self.fingerprints_.profiler(as_parser(self.parser, self.n_jobs), self.encoder)
+
+    def fit(self, X: Any, y: Any, dev: Any = None, archive: Any = (), sample_weight: Any = None) -> Self:
+        """Learn from the forum's text, and then from the labelled pairs.
+
+        Parameters
+        ----------
+        X : sequence of pairs
+        y : sequence of labels
+            Such as booleans, 0 and 1, "yes" and "no", or SemEval's.
+        dev : (pairs, labels), optional
+            They choose the CNN's epoch. By default an eighth of the new questions do.
+        archive : sequence of questions, optional
+            More of the forum's threads, to learn its words from.
+        sample_weight : array-like of shape (n_pairs,), optional
+
+        Returns
+        -------
+        self
+
+        Examples
+        --------
+        >>> pairs = [("Night buses?", "Do buses run at night?"), ("Night buses?", "Cheap flats")]
+        >>> QuestionRanker().fit(pairs, ["yes", "no"]).predict(pairs).tolist()
+        ['yes', 'no']
+        """
+        self._fit(X, y, dev, archive, sample_weight)
         return self
 
-    def _fit(self, pairs: list[Pair], y: Any, dev: Any, archive: list[Question]) -> tuple[list[Match], np.ndarray]:
-        if y is None:
-            raise ValueError("the pairs have no labels; add a column named relevant, or name it with --label-column")
-        labels = as_list(y, "label")
-        codes = checked_labels(list(map(relevance, labels)), len(pairs)).codes
-        self._start_fit()
-        self.seconds_: dict[str, float] = {}
-        with timed(self.seconds_, "parse and encode"):
-            matches = self._matches(pairs)
-        with timed(self.seconds_, "word vectors"):
-            self._learn_words((profile for match in matches for profile in match[1:]), archive)
-        self._learn_labels(matches, codes, dev, self.seconds_)
-        given = np.unique(labels).tolist()  # so that predictions compare equal to the user's labels
-        self.classes_ = np.array(sorted(given, key=relevance) if len(given) == 2 else [False, True])
-        return matches, codes
-
-    def _learn_words(self, profiles: Iterable[Profile], archive: list[Question]) -> None:
-        texts = [*dict.fromkeys(profiles), *map(Profile, archive)]
-        self.features_.learn_words(texts, self.vectors, self.cnn_weight_ > 0, self.random_state, self.n_jobs)
-
-    def _learn_labels(self, matches: list[Match], codes: np.ndarray, dev: Any, seconds: dict[str, float]) -> None:
-        with timed(seconds, "features"):
-            raw = _side_by_side(self.features_.fit_columns(matches, self.n_jobs).values(), len(matches))
-        self.scaling_ = Scaling.fit(raw)
-        features = self.scaling_.apply(raw)
-        self.linear_ = Linear.fit(LogisticRegression(C=self.C, max_iter=1000), features, codes, 2)
-        self.cnn_, self.epoch_ = None, None
-        if self.cnn_weight_:
-            with timed(seconds, "cnn"):
-                self._fit_cnn(matches, features, codes, dev)
-
-    def _copy(self) -> Self:
-        """One that can learn again without changing this one."""
-        other = copy.copy(self)
-        other.features_ = copy.copy(self.features_)
-        return other
-
-    def _fit_cnn(self, matches: list[Match], features: np.ndarray, codes: np.ndarray, dev: Any) -> None:
-        from stk.neural.training import Targets, train
-
-        if dev is None:
-            is_dev = query_folds([match.pair for match in matches], _DEV_PART, self.random_state) == _DEV_PART - 1
-        else:
-            more, labels = self._matches(as_pairs(dev[0])), list(map(relevance, dev[1]))
-            if len(more) != len(labels):
-                raise ValueError(f"dev has {len(more)} pairs and {len(labels)} labels; give one label each")
-            is_dev = np.arange(len(matches) + len(more)) >= len(matches)
-            matches, features, codes = matches + more, np.vstack([features, self._scaled(more)]), np.r_[codes, labels]
-        self.cnn_, self.epoch_ = train(
-            self._new_cnn, self._cnn_inputs(matches, features), Targets(codes, np.ones(len(codes)), is_dev),
-            epochs=self.epochs, seed=self.random_state, n_jobs=self.n_jobs,
-        )  # fmt: skip
-
-    def fit_cross_validated(self, X: Any, y: Any, folds: int = FOLDS, archive: Any = ()) -> CrossValidation:
-        """Fit on everything, and also score each new question's pairs by a model that has not seen their labels."""
+    def _fit(self, X: Any, y: Any, dev: Any, archive: Any, sample_weight: Any) -> tuple[Labelled, Forum, Settings]:
+        """The ranker changes only once all has gone well."""
         pairs = as_pairs(X)
-        if not (dealt := query_folds(pairs, check_count("folds", folds))).any():
-            raise ValueError("cross-validation needs at least 2 folds and 2 different new questions")
-        threads = as_questions(archive)
-        matches, codes = self._fit(pairs, y, None, threads)
-        logits, models, shared = np.zeros(len(pairs)), np.empty(len(pairs), object), self._copy()
+        y = y if y is None else label_list(y, len(pairs))
+        labels = checked_labels(relevances(y, len(pairs)), len(pairs), sample_weight=sample_weight)
+        settings = self._settings()
+        parser = as_parser(self.parser, self.n_jobs)
+        needs_parses = any(GROUPS[name].needs_parses for name in settings.groups)
+        fingerprints = Fingerprints.of(parser if needs_parses else None, self.encoder)
+        seconds: dict[str, float] = {}
+        with timed(seconds, "parse and encode"):
+            profiler = fingerprints.profiler(parser, self.encoder, predicting=False)
+            training = Labelled(profiler.matches(pairs), labels)
+            development = None if dev is None else _dev_set(profiler, *dev)
+        with timed(seconds, "learn from text"):
+            forum = Forum(list(map(Profile, as_questions(archive))), settings.seed)
+            if "answer_types" in settings.groups:
+                forum = forum._replace(answer_types=answer_type_classifier(self.answer_types, parser, self.n_jobs))
+            whole_forum = forum.with_threads(distinct_profiles(training.matches))
+            learnt = Unsupervised.learn(whole_forum, settings)
+        with timed(seconds, "learn from labels"):
+            self.scorer_ = Scorer.fit(learnt, training, development, settings)
+        self.fingerprints_ = fingerprints
+        self.subject_: Subject | None = Subject.of([thread.question for thread in whole_forum.threads])
+        self.seconds_ = seconds
+        self._keep_classes(replace(labels, classes=spelt_classes(y)))
+        self.calibration_ = Calibration(_TEMPERATURE)
+        return training, forum, settings
+
+    def fit_cross_validated(
+        self, X: Any, y: Any, folds: int = FOLDS, archive: Any = (), sample_weight: Any = None
+    ) -> Predictions:
+        """Fit on everything, and also score each new question's pairs by a model that has not seen their labels.
+
+        The folds share what is learnt without labels, from what a forum has beforehand: the related threads and the
+        `archive`.
+
+        Parameters
+        ----------
+        X, y, archive, sample_weight
+            As for `fit`.
+        folds : int, default: 5
+
+        Returns
+        -------
+        Predictions
+            With the `predicted` label and the `confidence` of each pair.
+
+        Examples
+        --------
+        >>> from stk import read_pairs
+        >>> from stk.cqa.reading import EXAMPLE_PAIRS
+        >>> X, y = read_pairs(EXAMPLE_PAIRS)
+        >>> bool((QuestionRanker().fit_cross_validated(X, y).predicted == y).mean() > 0.85)
+        True
+        """
+        (matches, labels), forum, settings = self._fit(X, y, None, archive, sample_weight)
+        by_query = query_folds(matches, folds)
+        if not by_query:
+            raise ValueError("cross-validation needs at least 2 different new questions; give more, or a test set")
+
+        def fit_and_decide(fold: Fold) -> tuple[Self, Decisions]:
+            model = copy.copy(self)
+            training = Labelled(take(matches, fold.train), labels.take(fold.train))
+            model.scorer_ = Scorer.fit(learnt, training, None, settings)
+            return model, _decisions_of(model.scorer_.logits(take(matches, fold.test), self.n_jobs))
+
         with timed(self.seconds_, "cross-validation"):
-            # The folds share word vectors that have seen what a forum has beforehand: its threads, and no new question.
-            shared._learn_words((match.related for match in matches), threads)
-            for fold in np.unique(dealt):
-                learnt, tested = ([matches[i] for i in rows.nonzero()[0]] for rows in (dealt != fold, dealt == fold))
-                models[dealt == fold] = model = shared._copy()
-                model._learn_labels(learnt, codes[dealt != fold], None, {})
-                logits[dealt == fold] = model.logits(tested)
-        return CrossValidation(self.classes_[(logits > 0) * 1], 1 / (1 + np.exp(-abs(logits))), list(models))
+            learnt = Unsupervised.learn(forum.with_threads([match.related for match in matches]), settings)
+            return Predictions.of_folds(run_folds(by_query, fit_and_decide))
 
-    def _scaled(self, matches: list[Match]) -> np.ndarray:
-        return self.scaling_.apply(_side_by_side(self.features_.columns(matches, self.n_jobs).values(), len(matches)))
+    def _decide(self, X: Any) -> Decisions:
+        profiler = self._profiler()
+        batches = map(profiler.matches, in_batches(as_pairs(X), _PAIRS_AT_ONCE))
+        return Decisions.stack((_decisions_of(self.scorer_.logits(matches, self.n_jobs)) for matches in batches), 2)
 
-    def logits(self, matches: list[Match]) -> np.ndarray:
-        features = self._scaled(matches)
-        logits = (1 - self.cnn_weight_) * self.linear_.decide(features)[:, 1]
-        if self.cnn_ is None:
-            return logits
-        from stk.neural.training import class_logits
+    def _are_in_scope(self, decisions: Decisions, share: float) -> np.ndarray:
+        raise ValueError("a ranker judges any pair, and refuses none; set a threshold on its score instead")
 
-        return (
-            logits + self.cnn_weight_ * class_logits(self.cnn_, self._cnn_inputs(matches, features), self.n_jobs)[:, 1]
-        )
+    def knows_forum(self, questions: Sequence[Question]) -> bool:
+        """Whether these questions are about what the training threads were about. An index asks before using it."""
+        return self.subject_ is None or not questions or self.subject_.is_like(Subject.of(questions))
 
-    def _decide(self, X: Any) -> np.ndarray:
+    def parse(self, questions: list[Question]) -> list[list[Analysis]]:
+        """The parses that an index keeps for each of its questions. There are none unless a group needs them."""
+        return self._profiler().parse(questions)
+
+    def rerank(self, new: Profile, candidates: list[Profile], priors: np.ndarray) -> np.ndarray:
+        """The log-odds of an index's candidates, which start from its own. The profiles are parsed and encoded."""
+        if not (candidates and self.scorer_.correction.changes_scores):
+            return priors
+        return self.scorer_.logits(self._profiler().candidate_matches(new, candidates, priors), self.n_jobs)
+
+    def own_labels(self, labels: list[Any]) -> list[Any]:
+        """A test file's labels, spelt as this model predicts them."""
+        no, yes = self.classes_.tolist()
+        return [yes if is_relevant else no for is_relevant in relevances(labels, len(labels))]
+
+    def scores(self, X: Any, y: Any, predictions: Predictions) -> Scores:
+        """Accuracy and F1, with SemEval's measures of the ranking of each new question's candidates."""
+        queries = [pair.new for pair in as_pairs(X)]
+        relevant = relevances(y, len(queries))
+        scores = super().scores(X, self.own_labels(relevant), predictions)
+        scores.ranking = ranking_scores(queries, relevant, predictions.decisions[:, 1], cutoff=self.cutoff)
+        scores.cutoff = self.cutoff
+        return scores
+
+    def _answers(self, decisions: Decisions, top: int, share: float | None) -> list[dict[str, Any]]:
+        answers = super()._answers(decisions, top, share)
+        for answer, probability in zip(answers, special.expit(decisions.values[:, 1]).tolist(), strict=True):
+            answer["score"] = round(probability, 6)
+        return answers
+
+    def scorer_lines(self, X: Any) -> list[str]:
+        """Predictions in the format of SemEval's official scorer."""
         pairs = as_pairs(X)
-        parts = (self._matches(pairs[at : at + _PAIRS_AT_ONCE]) for at in range(0, len(pairs), _PAIRS_AT_ONCE))
-        return np.outer(np.concatenate([[], *map(self.logits, parts)]), [-1, 1])
+        return list(map(scorer_line, pairs, self.decision_function(pairs).tolist()))
 
     def describe(self) -> dict[str, Any]:
-        parser = None if NEED_PARSES.isdisjoint(self.features_.groups) else self.parser_
-        fitted = {"features": self.features_.groups, "cnn_weight": self.cnn_weight_, "cnn_epoch": self.epoch_}
-        return fitted | {"encoder": self.encoder_, "parser": parser}
-
-    def pack(self) -> State:
-        state = {
-            "settings": {"C": self.C, "epochs": self.epochs, "random_state": self.random_state},
-            "classes": self.classes_.tolist(),
-            "encoder": self.encoder_,
-            "parser": self.parser_,
-            "features": self.features_.pack(),
-            "scaling": self.scaling_._asdict(),
-            "linear": self.linear_._asdict(),
-            "cnn_weight": self.cnn_weight_,
-            "epoch": self.epoch_,
+        """The fitted model's settings, for reports."""
+        check_is_fitted(self)
+        network = self.scorer_.network
+        encoder = self.fingerprints_.encoder
+        return {
+            "features": tuple(self.scorer_.features.groups),
+            "cnn_weight": self.scorer_.cnn_weight,
+            "cnn_epoch": None if network is None else network.epoch,
+            "encoder": None if encoder is None else encoder.name,
+            "parser": self.fingerprints_.parser_name,
+            "in_an_index": self.scorer_.correction.description,
         }
-        if self.cnn_ is not None:
-            from stk.neural.training import pack_network
 
-            state["cnn"] = pack_network(self.cnn_)
-        return state
+    def _pack_fitted(self) -> State:
+        return {
+            **self._pack_classes(),
+            "scorer": self.scorer_.pack(),
+            "fingerprints": self.fingerprints_.pack(),
+            "subject": None if self.subject_ is None else self.subject_.pack(),
+        }
+
+    def _unpack_fitted(self, state: State) -> None:
+        self._unpack_classes(state)
+        if self.multilabel_ or relevances(self.classes_, 2) != [False, True]:
+            raise ValueError("its labels are not no and yes")
+        self.scorer_ = Scorer.unpack(state["scorer"], {"n_jobs": self.n_jobs, "parser": self.parser})
+        self.fingerprints_ = Fingerprints.unpack(state["fingerprints"])
+        self.subject_ = None if state["subject"] is None else Subject.unpack(state["subject"])
 
     @classmethod
-    def unpack(cls, state: State, n_jobs: int | None) -> Self:
-        features, weight = PairFeatures.unpack(state["features"], n_jobs), state["cnn_weight"]
-        encoder, parser = str(state["encoder"]) if "encoder" in features.groups else None, str(state["parser"])
-        groups = tuple(group for group in features.groups if group != "encoder")
-        self = cls(groups, cnn_weight=weight, encoder=encoder, parser=parser, n_jobs=n_jobs, **state["settings"])
-        self.features_, self.encoder_, self.parser_, self.epoch_ = features, encoder, parser, state["epoch"]
-        self.cnn_weight_, self.cnn_ = check_number("cnn_weight", weight, at_most=1), None
-        self.scaling_, self.classes_ = Scaling.unpack(state["scaling"]), np.array(state["classes"])
-        self.linear_ = Linear.unpack(state["linear"], len(self.scaling_.means), 2)
-        if list(map(relevance, self.classes_)) != [False, True] or (weight and not features.table):
-            raise ValueError("the labels or the word vectors are missing")
-        if weight:
-            from stk.neural.training import unpack_network
-
-            self.cnn_ = unpack_network(self._new_cnn, state["cnn"])
-        blank = partial(Profile, Question(""), [Analysis(Tree("ROOT"), [], [], [])], np.zeros((2, 1)))
-        self.logits([Match(Pair(Question(""), Question("")), blank(), blank())])  # all the parts must fit together
-        return self
+    def _migrate(cls, state: State, overrides: Overrides) -> tuple[dict[str, Any], State]:
+        return migrate_ranker(state)
