@@ -29,6 +29,10 @@ class Texts(NamedTuple):
         lengths = np.array([len(text) for text in texts], np.int64)
         return cls(table, np.concatenate([np.empty(0, np.int32), *texts]), lengths.cumsum() - lengths, lengths)
 
+    def take(self, rows: np.ndarray) -> "Texts":
+        """Some of the texts."""
+        return self._replace(starts=self.starts[rows], lengths=self.lengths[rows])
+
     def cut(self, longest: int) -> "Texts":
         """The openings of the texts."""
         return self._replace(lengths=self.lengths.clip(max=longest))

@@ -11,7 +11,7 @@ from tqdm import tqdm
 
 from stk.neural.devices import best_device, running_on, seeded
 from stk.neural.inputs import Inputs, Schedule
-from stk.neural.running import forward, outputs
+from stk.neural.running import forward, outputs, useful_jobs
 
 Loss = Callable[[Tensor, np.ndarray], Tensor]  # of a network's output for some examples, and their positions
 
@@ -115,7 +115,7 @@ def train_network(
 
     with seeded(seed, device), torch.enable_grad():
         network = build()
-        with running_on(device, network, n_jobs):
+        with running_on(device, network, useful_jobs(inputs, n_jobs)):
             optimizer = _Optimizer(network, schedule)
             best = _BestEpoch(network, merit(0))
             for epoch in range(1, schedule.epochs + 1):

@@ -54,12 +54,13 @@ class TopicNetwork(nn.Module):
         self.output = nn.Linear(sum(reader.size for reader in self.readers) + features, classes)
 
     @torch.no_grad()
-    def start_from_scores(self) -> "TopicNetwork":
-        """Begin by repeating the last features, which are another model's logits, and so learn only its errors."""
-        classes = self.output.out_features
-        self.output.weight.zero_()[:, -classes:] = torch.eye(classes)
-        self.output.bias.zero_()
-        return self
+    def add_scores(self, own_weight: float, score_weight: float) -> None:
+        """Take another model's scores as further features, and give a weighted sum of them and its own logits."""
+        output = self.output
+        weights = torch.cat([own_weight * output.weight, score_weight * torch.eye(output.out_features)], dim=1)
+        output.weight = nn.Parameter(weights)
+        output.in_features = weights.shape[1]
+        output.bias *= own_weight
 
     def forward(self, texts: Sequence[Padded], features: Tensor) -> Tensor:
         """The logits of a batch."""

@@ -9,6 +9,12 @@ from stk.neural.devices import best_device, running_on
 from stk.neural.inputs import Inputs
 
 _BATCH_SIZE = 64
+_WORDS_FOR_THREADS = 20_000  # with fewer, threads spend longer waiting for each other than working
+
+
+def useful_jobs(inputs: Inputs, n_jobs: int | None) -> int | None:
+    """`n_jobs`, or 1 if the texts are few."""
+    return n_jobs if sum(texts.lengths.sum() for texts in inputs.texts) >= _WORDS_FOR_THREADS else 1
 
 
 def forward(network: nn.Module, inputs: Inputs, rows: np.ndarray, device: torch.device) -> Tensor:
@@ -32,7 +38,7 @@ def outputs(network: nn.Module, inputs: Inputs, rows: np.ndarray, device: torch.
 def run_network(network: nn.Module, inputs: Inputs, n_jobs: int | None) -> np.ndarray:
     """A trained network's output, with a row for each example."""
     device = best_device()
-    with running_on(device, network, n_jobs):
+    with running_on(device, network, useful_jobs(inputs, n_jobs)):
         return outputs(network, inputs, np.arange(len(inputs.features)), device).double().numpy()
 
 

@@ -48,11 +48,10 @@ def test_several_labels_are_learnt():
 class Matcher(torch.nn.Module):
     def __init__(self):
         super().__init__()
-        self.reader = PooledConvolutions(6, 16)
+        self.readers = torch.nn.ModuleList([PooledConvolutions(6, 16), PooledConvolutions(6, 16)])
 
     def forward(self, texts, features):
-        first, second = (torch.nn.functional.normalize(self.reader(*text)) for text in texts)
-        return 20 * first @ second.T
+        return self.readers[0](*texts[0]) @ self.readers[1](*texts[1]).T
 
 
 def test_texts_learn_to_find_their_partners_in_the_batch():

@@ -82,3 +82,7 @@ def test_html_is_read_as_its_text(markup, text):
 )
 def test_plain_text_keeps_its_brackets(text):
     assert plain_text(text) == text
+
+
+def test_the_text_of_html_is_not_read_as_html_again():
+    assert plain_text(plain_text("<code>&lt;b&gt;bold&lt;/b&gt;</code>")) == "<b>bold</b>"

@@ -1,60 +1,105 @@
-"""What the topic classifier works out from questions before it learns anything."""
+"""What the topic classifier works out from questions before it learns anything, and so once for all its folds."""
 
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from stk.classify.questions import QuestionClassifier
 from stk.cqa.posts import Posts
 from stk.cqa.questions import Question
-from stk.cqa.ranking.profiles import opening
-from stk.lexicon.word_table import WordTable
+from stk.learning.classifier import Classifier
+from stk.learning.folds import group_numbers
+from stk.lexicon.vectors import unit_rows
 from stk.neural.inputs import Texts
-from stk.text.encoders import encode, encode_tokens
+from stk.text.encoder import Encoder
+from stk.text.markup import plain_text
+from stk.text.old_tokens import split_old_words
+from stk.text.subwords import subword_ids, sum_subwords
 
-TITLE_TOKENS, DESCRIPTION_TOKENS = 32, 256  # that a network reads
+_OPENING_WORDS = 32  # of a title, that its answer type is told from
+_OPENING_CHARACTERS = 512
 
 
-class TopicInputs(NamedTuple):
+class EncoderTokens(NamedTuple):
+    """The encoder's vectors of each question's tokens, and how many of them are its title's."""
+
+    wholes: Texts
+    title_lengths: np.ndarray
+
+
+@dataclass(frozen=True)
+class TopicInputs:
+    """Questions in every form that a model reads. A matrix that it does not ask for has no columns.
+
+    Attributes
+    ----------
+    posts : Posts
+    subwords : ndarray
+        The subword vector of each question.
+    answer_types : ndarray
+        The probability of each type of answer.
+    encoded : ndarray
+        The encoder's vector of each question.
+    tokens : EncoderTokens or None
+        For a network with an encoder.
+    """
+
     posts: Posts
-    answer_types: np.ndarray  # like the next, with no columns if it is not asked for
+    subwords: np.ndarray
+    answer_types: np.ndarray
     encoded: np.ndarray
-    tokens: Posts | None  # the encoder's, as rows of the next
-    token_vectors: Any
+    tokens: EncoderTokens | None = None
 
     @classmethod
-    def of(
-        cls, questions: list[Question], answer_types: QuestionClassifier | None, encoder: str | None, tokens: bool
-    ) -> "TopicInputs":
-        none = np.empty((len(questions), 0), np.float32)
-        types = answer_types.predict_proba([opening(q.title) for q in questions]) if answer_types else none
-        posts, texts = Posts.of(questions), list(map(str, questions)) if encoder else []
-        if not (encoder and tokens):
-            return cls(posts, types, encode(encoder, texts) if encoder else none, None, None)
-        encoded = encode_tokens(encoder, texts, [question.title for question in questions])
-        spans = Posts([], np.arange(len(encoded.tokens)), encoded.starts, encoded.lengths, encoded.opening_lengths)
-        return cls(posts, types, encoded.wholes, spans, encoded.tokens)
+    def of(cls, questions: list[Question]) -> Self:
+        """The words and the subword vectors, in which a title weighs as much as the whole text."""
+        texts = [(plain_text(question.title), plain_text(question.description)) for question in questions]
+        titles = sum_subwords([subword_ids(title) for title, _ in texts])
+        descriptions = sum_subwords([subword_ids(description) for _, description in texts])
+        subwords = unit_rows(unit_rows(titles) + unit_rows(titles + descriptions))
+        nothing = subwords[:, :0]
+        return cls(Posts.of(texts), subwords, nothing, nothing)
 
-    def take(self, rows: np.ndarray) -> "TopicInputs":
-        tokens = self.tokens and self.tokens.take(rows)
-        return TopicInputs(
-            self.posts.take(rows), self.answer_types[rows], self.encoded[rows], tokens, self.token_vectors
+    @classmethod
+    def of_old_words(cls, questions: list[Question]) -> Self:
+        """The words alone, as a model of format 2 reads them."""
+        posts = Posts.of([(question.title, question.description) for question in questions], split_old_words)
+        nothing = np.empty((len(questions), 0), np.float32)
+        return cls(posts, nothing, nothing, nothing)
+
+    def __len__(self) -> int:
+        return len(self.posts)
+
+    def with_answer_types(self, questions: list[Question], classifier: Classifier) -> Self:
+        """Add the question classifier's probabilities for the titles."""
+        openings = [_opening(plain_text(question.title)) for question in questions]
+        return replace(self, answer_types=classifier.predict_proba(openings))
+
+    def with_encoder(self, questions: list[Question], encoder: Encoder, tokens: bool) -> Self:
+        """Add the encoder's vectors of the questions, and if asked of their tokens."""
+        texts = list(map(str, questions))
+        if not tokens:
+            return replace(self, encoded=encoder.encode(texts))
+        encoded = encoder.encode_tokens(texts, [question.title for question in questions])
+        spans = Texts(encoded.tokens, np.arange(len(encoded.tokens)), encoded.starts, encoded.lengths)
+        return replace(self, encoded=encoded.wholes, tokens=EncoderTokens(spans, encoded.opening_lengths))
+
+    def take(self, rows: np.ndarray) -> Self:
+        """Some of the questions."""
+        tokens = None
+        if self.tokens is not None:
+            tokens = EncoderTokens(self.tokens.wholes.take(rows), self.tokens.title_lengths[rows])
+        return type(self)(
+            self.posts.take(rows), self.subwords[rows], self.answer_types[rows], self.encoded[rows], tokens
         )
 
-    def texts(self, table: WordTable | None, apart: bool) -> list[Texts]:
-        """Titles and descriptions, or if not `apart`, both as one text."""
-        if self.tokens:
-            posts, whole = (
-                self.tokens,
-                Texts(self.token_vectors, self.tokens.ids, self.tokens.starts, self.tokens.lengths),
-            )
-        else:
-            assert table
-            posts = self.posts
-            whole = Texts(table.matrix, table.rows(posts.vocabulary)[posts.ids], posts.starts, posts.lengths)
-        if not apart:
-            return [whole.cut(TITLE_TOKENS + DESCRIPTION_TOKENS)]
-        # A long title runs on into the description, so that a question given as one text is read whole.
-        titles = posts.title_lengths.clip(max=TITLE_TOKENS)
-        descriptions = whole._replace(starts=posts.starts + titles, lengths=posts.lengths - titles)
-        return [whole._replace(lengths=titles), descriptions.cut(DESCRIPTION_TOKENS)]
+    def groups(self) -> np.ndarray:
+        """One number for questions with the same stems, whatever their order, case, punctuation or markup."""
+        counts = self.posts.counts("stems")[0].counts
+        rows = np.split(counts.indices, counts.indptr[1:-1])
+        return group_numbers(row.tobytes() for row in rows)
+
+
+def _opening(text: str) -> str:
+    words = text.split(maxsplit=_OPENING_WORDS)[:_OPENING_WORDS]
+    return " ".join(words)[:_OPENING_CHARACTERS]

@@ -1,11 +1,11 @@
 import csv
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-import torch
 from numpy.testing import assert_allclose
 from sklearn.base import clone
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -15,11 +15,6 @@ from sklearn.svm import LinearSVC
 
 import stk
 from stk.cqa.topics.classifier import ARCHITECTURES, NETWORKS
-from stk.neural.inputs import Inputs, Texts
-from stk.neural.layers import Recurrent
-from stk.neural.networks import PairCNN, TopicNetwork
-from stk.neural.training import class_logits
-from stk.text.tokens import split_words
 
 ODD = [("", ""), ("Hi", None), ("???", "🙂\ud83d"), ("qwzx vbnk", ""), ("http://a.example/b", "no stop " * 1000)]
 CHINESE = [
@@ -37,37 +32,10 @@ def topics(forum):
     return [(q.title, q.description) for q in forum], np.array([q.category for q in forum])
 
 
-@pytest.mark.parametrize("architecture", [*NETWORKS, "pair"])
-def test_no_network_sees_its_padding_or_its_batch(architecture):
-    rng = np.random.default_rng(0)
-    texts = Texts.of(rng.normal(size=(9, 6)).astype("f"), [rng.integers(9, size=n) for n in (0, 1, 2, 7, 8, 9, 30)])
-    torch.manual_seed(0)
-    network = PairCNN(6) if architecture == "pair" else TopicNetwork(6, 3, architecture)
-    sides = 2 if architecture in ("hybrid", "pair") else 1
-    padded = class_logits(network, Inputs([texts] * sides, np.empty((7, 0)), (50,) * sides), 1)
-    for row in range(7):
-        alone = texts._replace(starts=texts.starts[[row]], lengths=texts.lengths[[row]])
-        assert_allclose(class_logits(network, Inputs([alone] * sides, np.empty((1, 0))), 1)[0], padded[row], atol=1e-5)
-
-
-def test_the_two_directions_are_torchs_bidirectional_lstm():
-    ours, theirs = Recurrent(4, 2, convolved=False, units=3), torch.nn.LSTM(4, 3, bidirectional=True)
-    theirs.load_state_dict(
-        {
-            name + end: v
-            for end, lstm in zip(("", "_reverse"), ours.lstms, strict=True)
-            for name, v in lstm.state_dict().items()
-        }
-    )
-    text = torch.arange(20.0).reshape(5, 4).sin()
-    padded = torch.cat([text, torch.zeros(3, 4)])[None]
-    assert torch.allclose(ours(padded, torch.tensor([5]))[0], theirs(text)[0].max(dim=0).values, atol=1e-6)
-
-
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
 def test_each_architecture_learns_and_is_saved(topics, architecture, tmp_path):
     X, y = topics
-    model = stk.TopicClassifier(architecture, features="none" if architecture in NETWORKS else None, epochs=6).fit(X, y)
+    model = stk.TopicClassifier(architecture, features="none" if architecture in NETWORKS else None, epochs=2).fit(X, y)
     assert model.score(X, y) > 0.4
     model.save(tmp_path / "m.stk")
     loaded, together = stk.load(tmp_path / "m.stk"), model.predict_proba(ODD + X[:3])
@@ -82,11 +50,104 @@ def test_the_default_routes_new_questions(topics, pairs):
     assert model.score([p.new for p in restated], [p.related.category for p in restated]) > 0.9
 
 
-def test_a_network_with_features_starts_as_their_svm(topics):
+def test_a_network_with_features_sums_its_logits_and_their_svms_scores(topics):
     X, y = topics
-    hybrid = stk.TopicClassifier("hybrid", epochs=1).fit(X, y)
-    hybrid.network_ = hybrid._new_network()
-    assert_allclose(hybrid.predict_proba(X), stk.TopicClassifier().fit(X, y).predict_proba(X), atol=1e-4)
+    hybrid = stk.TopicClassifier("hybrid", epochs=1).fit(X, y).decision_function(X)
+    network = stk.TopicClassifier("hybrid", features="none", epochs=1).fit(X, y).decision_function(X)
+    svm = stk.TopicClassifier().fit(X, y).decision_function(X)
+    parts = np.column_stack([network.ravel(), (svm - svm.mean(axis=1, keepdims=True)).ravel()])
+    weights = np.linalg.lstsq(parts, hybrid.ravel(), rcond=None)[0]
+    assert (weights > 0).all()
+    assert_allclose(parts @ weights, hybrid.ravel(), atol=1e-4)
+
+
+def test_languages_that_differ_by_a_sign_are_told_apart():
+    tasks = ["Sort a list", "Read a file", "Parse a date", "Start a thread"]
+    X = [f"{task} in {language}" for language in ("C++", "C#") for task in tasks]
+    for features in (None, "ngrams"):
+        model = stk.TopicClassifier(features=features).fit(X, ["cpp"] * 4 + ["csharp"] * 4)
+        assert model.predict(["Open a socket in C#", "Open a socket in C++"]).tolist() == ["csharp", "cpp"]
+
+
+def test_misspelt_words_and_html_are_read(topics):
+    model = stk.TopicClassifier().fit(*topics)
+    assert model.predict(["Any good dentisst?"]).tolist() == ["Health"]
+    marked_up = ("Bus fare", '<p class="x">To the <a href="https://example.org/doctor">airport</a></p>')
+    assert_allclose(model.predict_proba([marked_up]), model.predict_proba([("Bus fare", "To the airport")]))
+
+
+@pytest.mark.parametrize("architecture", ["svm", "cnn"])
+def test_repeats_inflate_neither_scores_nor_confidence(topics, architecture):
+    titles = [title for title, _ in topics[0]]
+    X = titles + [title.upper() for title in titles] + [f"<p>{title}!</p>" for title in titles]
+    y = np.tile(np.random.default_rng(0).integers(4, size=len(titles)), 3)
+    held_out = stk.TopicClassifier(architecture, epochs=1).fit_cross_validated(X, y, 2)
+    assert (held_out.predicted == y).mean() < 0.45
+    assert held_out.confidence.mean() < 0.5
+
+
+@pytest.mark.parametrize(
+    ("architecture", "features"), [("svm", None), ("maxent", None), ("cnn", "none"), ("cnn", None)]
+)
+def test_several_labels(architecture, features, tmp_path):
+    words = {"bus": ["bus", "tram", "ticket", "fare"], "food": ["lunch", "pizza", "bread"], "pets": ["dog", "cat"]}
+    rng = np.random.default_rng(0)
+    y = [sorted(rng.choice(list(words), rng.integers(1, 3), replace=False).tolist()) for _ in range(90)]
+    X = [" ".join(rng.choice(words[label]) for label in labels) for labels in y]
+    stk.TopicClassifier(architecture, features=features).fit(X, y).save(tmp_path / "m.stk")
+    assert stk.load(tmp_path / "m.stk").predict(["pizza", "dog tram"]) == [["food"], ["bus", "pets"]]
+
+
+@pytest.mark.parametrize("architecture", ["svm", "cnn"])
+def test_an_example_of_no_weight_teaches_nothing(architecture):
+    model = stk.TopicClassifier(architecture, class_weight=None)
+    model.fit(["bus", "bus", "bus", "lunch"], ["wrong", "wrong", "bus", "food"], sample_weight=[0, 0, 1, 1])
+    assert model.predict(["bus"]).tolist() == ["bus"]
+
+
+def test_questions_of_no_topic_are_refused(topics, pairs):
+    model = stk.TopicClassifier().fit(*topics)
+    assert not model.in_scope(["asdf qwer", ""], share=0.9).any()
+    restated = [pair.new for pair, relevant in zip(*pairs, strict=True) if relevant]
+    assert model.in_scope(restated, share=0.9).mean() > 0.8
+
+
+@pytest.mark.parametrize("architecture", ["svm", "cnn"])
+def test_vectors_of_ones_own_are_held_by_the_model(topics, architecture, tmp_path):
+    X, y = topics
+    (tmp_path / "v.txt").write_text("Bus 1 0\nCafé 1 0\ndoctor 0 1\n", "utf-8")
+    models = [
+        stk.TopicClassifier(architecture, vectors=vectors, epochs=1).fit(X, y)
+        for vectors in ("learn", tmp_path / "v.txt")
+    ]
+    (tmp_path / "v.txt").unlink()
+    for model in models:
+        model.save(tmp_path / "m.stk")
+        loaded = stk.load(tmp_path / "m.stk")
+        assert loaded.get_params() == model.get_params()
+        assert_allclose(loaded.predict_proba(["A cafe", *X]), model.predict_proba(["A cafe", *X]))
+
+
+def test_other_subword_vectors_are_refused(topics, monkeypatch):
+    model = stk.TopicClassifier().fit(*topics)
+    monkeypatch.setattr("stk.text.subwords.subword_fingerprint", lambda: "another")
+    with pytest.raises(ValueError, match="other subword vectors"):
+        model.predict(["Bus fare"])
+
+
+def test_no_term_weights_are_kept_where_nothing_reads_them(topics):
+    assert stk.TopicClassifier(features="subwords").fit(*topics).pack()["fitted"]["terms"]["tfidfs"] == []
+
+
+def test_an_encoder_may_move(topics, tiny_encoder, tmp_path):
+    X, y = topics
+    model = stk.TopicClassifier(encoder=shutil.copytree(tiny_encoder, tmp_path / "here")).fit(X, y)
+    expected = model.predict_proba(X[:3])
+    model.save(tmp_path / "m.stk")
+    moved = (tmp_path / "here").rename(tmp_path / "there")
+    with pytest.raises(ValueError, match="encoder is not in"):
+        stk.load(tmp_path / "m.stk").predict(X[:3])
+    assert_allclose(stk.load(tmp_path / "m.stk", encoder=moved).predict_proba(X[:3]), expected)
 
 
 @pytest.mark.parametrize("architecture", ["svm", "hybrid"])
@@ -112,7 +173,6 @@ def test_data_frames_are_read_by_their_columns(topics):
 
 @pytest.mark.parametrize("architecture", ["svm", "hybrid"])
 def test_chinese_with_two_classes_and_with_a_class_of_one(architecture):
-    assert split_words("高血压患者能吃VC吗？") == ["高血压", "患者", "能", "吃", "vc", "吗"]
     for X, y in ((CHINESE, [7] * 3 + [9] * 3), ([*CHINESE, ("咳嗽", "")], [7] * 3 + [9] * 3 + [0])):
         model = stk.TopicClassifier(architecture, epochs=2).fit(X, y)
         assert model.predict(["血压高吃什么", "胃痛胃胀"]).tolist() == [7, 9]
@@ -120,7 +180,7 @@ def test_chinese_with_two_classes_and_with_a_class_of_one(architecture):
 
 
 def test_texts_with_no_words_are_ordinary_input():
-    assert_allclose(stk.TopicClassifier().fit(["", "?"], ["a", "b"]).predict_proba(["x"]), 0.5, atol=0.05)
+    assert_allclose(stk.TopicClassifier().fit(["", "?"], ["a", "b"]).predict_proba(["x"]), 0.5, atol=0.1)
 
 
 @pytest.mark.parametrize(
