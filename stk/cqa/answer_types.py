@@ -12,15 +12,6 @@ from stk.utils.errors import parameter
 _DEFAULT_FEATURES = "classes,wordnet,ne,ngrams,head,vectors"  # whose usual weights suit answer types
 
 
-class KeepsAnswerTypes:
-    """scikit-learn's `clone` would make an unfitted copy of the `answer_types` parameter."""
-
-    answer_types: Any
-
-    def __sklearn_clone__(self) -> Any:
-        return super().__sklearn_clone__().set_params(answer_types=self.answer_types)  # type: ignore[misc]
-
-
 def answer_type_classifier(source: Any, parser: "stk.Parser | None", n_jobs: int | None) -> "stk.QuestionClassifier":
     """A fitted classifier or a saved one; by default, one trained on the embedded example questions.
 
