@@ -18,7 +18,7 @@ SAMPLES["a.klp"] = b"a |<| |BT:t| (A b) |ET| |,| |BV:w| a:1 |EV| |>| |BDV:d| 1 2
 SAMPLES["a.xml"] = b"<xml><Thread><RelQuestion><RelQSubject>Who?</RelQSubject></RelQuestion></Thread></xml>"
 PIECES = [
     *(bytes([byte]) for byte in b"()[]{}<>|\"',;:#\t\n\r \\\0\xff01-."),
-    *"|BT| |ET| |BV| |EV| |<| |,| |>| qid: cost: __label__".encode().split(),
+    *b"|BT| |ET| |BV| |EV| |<| |,| |>| qid: cost: __label__".split(),
     *"text label null NaN [] {} 1e999 ² ٣ \ufeff \xa0".encode().split(),
 ]
 

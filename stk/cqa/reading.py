@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -240,9 +239,3 @@ def read_topics(
     options = ReadOptions(columns=columns, label_separator=label_separator, encoding=encoding, format=format)
     dataset = QUESTIONS.labelled(paths, options)
     return dataset.inputs, dataset.labels
-
-
-def merged(known: Question, again: Question) -> Question:
-    """One thread from two sightings of it."""
-    answers = known.answers + tuple(answer for answer in again.answers if answer not in known.answers)
-    return replace(known, answers=answers, category=again.category or known.category)

@@ -316,7 +316,7 @@ def test_a_dump_is_known_by_its_folder_or_its_content(saved, tmp_path):
 def test_reading_trees_needs_no_more_than_the_light_install():
     code = f"import sys, stk; stk.read_trees({str(INPUTS / 'qid.dat')!r}); print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
-    assert not loaded & {"chardet", "python_calamine", "pyarrow", "scipy", "stk.parsing", "tqdm"}
+    assert not loaded & {"defusedxml", "chardet", "python_calamine", "pyarrow", "scipy", "stk.parsing", "tqdm"}
 
 
 def test_an_edited_file_is_read_or_refused_by_name(tmp_path):
