@@ -23,6 +23,7 @@ EXAMPLE_PAIRS = FOLDER / "examples" / "pairs.jsonl"
 _YES = ("true", "1", "+1", "1.0", "yes", "y", "relevant", "perfectmatch", "duplicate", "entailment")
 _NO = ("false", "0", "-1", "0.0", "no", "n", "irrelevant", "not_duplicate", "not_entailment")
 _NUMBERED_ANSWER = re.compile(r"(?:answer|comment|reply)\d+")
+_FLOAT_ID = re.compile(r"\d+\.0")  # as pandas writes 7 in a column that has gaps
 _ANSWER_TEXTS = ("text", "body", "content", "answer", "comment", "bodymarkdown")  # keys within an answer's object
 
 
@@ -63,6 +64,9 @@ def _parts(record: Record) -> dict[str, Any]:
         parts["category"] = names if isinstance(names, str) else ", ".join(names)
     if isinstance(parts.get("id"), dict):  # as in MongoDB's exports
         parts["id"] = json.dumps(parts["id"], default=str)
+    for part in ("id", "duplicate_of", "linked_to"):
+        if isinstance(parts.get(part), str) and _FLOAT_ID.fullmatch(parts[part]):
+            parts[part] = parts[part].removesuffix(".0")
     numbered = [cell for column, cell in record.fields.items() if _is_numbered_answer(column)]
     if numbered:
         parts["answers"] = [*Question("", answers=parts.get("answers", ())).answers, *numbered]

@@ -11,6 +11,7 @@ from stk.trees.dependencies import Token, dependency_tree
 
 _FEWEST_COLUMNS = 8  # CoNLL-X's last two are often left out
 _COLUMNS_OF_2009 = 13
+_CONLLU_COMMENT = re.compile(r"# (?:sent_id|newdoc id|newpar id|text|generator) = ")
 _NOT_A_WORD = re.compile(r"\d+[-.]\d+")  # a multi-word token or an empty node
 
 
@@ -33,9 +34,12 @@ def _token(fields: list[str]) -> Token | None:
 
 def is_conll(source: Source) -> bool:
     """Whether the first lines are words 1, 2 and so on of a parsed sentence."""
-    rows = [_fields(line) for line in source.glance[:50] if not line.startswith("#")]
+    if source.is_stream and _CONLLU_COMMENT.match(source.first_line):
+        return True
+    lines = [line for line in source.glance if not line.startswith("#")][:10]
+    rows = [_fields(line) for line in lines]
     words = [fields for fields in rows if not _NOT_A_WORD.fullmatch(fields[0])]
-    if not words or words[0][0] != "1" or (source.is_stream and "\t" not in source.first_line):
+    if not words or words[0][0] != "1" or not ("\t" in lines[0] or " _ " in lines[0]):
         return False
     return all(fields[0].isdecimal() and _token(fields) for fields in words[:3])
 

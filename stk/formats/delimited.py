@@ -113,17 +113,30 @@ def _unnamed_columns(source: Source, sample: list[Row]) -> tuple[list[str], Chos
     if source.columns.given:
         names = [str(number) for number in range(1, len(first.cells) + 1)]
         return names, source.columns.choose(names, f"{source.name}, line {first.line}")
-    if not any(cell for row in sample for cell in row.cells[1:]):
+    if len(first.cells) == 1 or not any(cell for row in sample for cell in row.cells[1:]):
         return ["text"], {"text": "text"}
     lengths = [sum(len(row.cells[column]) for row in sample if column < len(row.cells)) for column in (0, 1)]
     names = ["label", "text"] if lengths[0] <= lengths[1] else ["text", "label"]
-    if len(first.cells) > 1 and (any(first.cells[2:]) or _may_be_header(sample, names.index("label"))):
+    if any(first.cells[2:]) or _may_be_header(sample, names.index("label")):
         raise ValueError(
             f"{source.name}, line {first.line}: cannot tell which of {', '.join(map(repr, first.cells)):.300} is the "
             f"text; give the columns the headers text and label, or choose them, by name or by number, with "
             f"{argument('column')} and {argument('label_column')}"
         )
-    return (names, {"text": "text", "label": "label"}) if len(first.cells) > 1 else (["text"], {"text": "text"})
+    if _may_be_sentences(source, sample, names.index("label")):
+        raise ValueError(
+            f"{source.name}, line {first.line}: cannot tell whether the comma divides two columns; "
+            f"add a header, or read each line whole with {argument('format', 'text')}"
+        )
+    return names, {"text": "text", "label": "label"}
+
+
+def _may_be_sentences(source: Source, sample: list[Row], label_position: int) -> bool:
+    """Whether the commas have a space after them, as in prose, and what would be the labels are all different."""
+    if source.needs_labels or source.options.format or any(len(row.cells) != 2 for row in sample):
+        return False
+    are_distinct = len({row.cells[label_position] for row in sample}) == len(sample)
+    return are_distinct and all(", " in line and not re.search(r'["\t;]', line) for line in source.glance)
 
 
 def _may_be_header(sample: list[Row], label_position: int) -> bool:

@@ -11,6 +11,7 @@ from stk.io.records import Record, object_records
 
 _XML_START = re.compile(r"\s*<(?:\?xml|xml|!DOCTYPE|!--).*[>\[]$")
 _OPENING_TAG = re.compile(r"\s*<(?!e[12]>)[A-Za-z_][^<>]*>")
+_HTML_POST = re.compile(r"\s*<(?:p|div|span|blockquote|pre|code|a href|b|i|em|strong|h\d|[ou]l)\b")  # one text, with markup
 _RELATION_SENTENCE = re.compile(r'(\d+)\t"(.*<e1>.*)"')
 _RELATION = re.compile(r"[\w-]+(?:\(e[12],e[12]\))?")
 
@@ -24,7 +25,9 @@ def is_xml(source: Source) -> bool:
         return True
     if source.is_stream or not _OPENING_TAG.match(lines[0]):
         return False
-    return bool(_OPENING_TAG.fullmatch(lines[0])) or share(lambda line: line.endswith(">"), lines) > 0.9
+    if _OPENING_TAG.fullmatch(lines[0]):
+        return True
+    return not _HTML_POST.match(lines[0]) and share(lambda line: line.endswith(">"), lines) > 0.9
 
 
 def records(source: Source) -> Iterator[Record]:

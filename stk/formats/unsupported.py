@@ -15,16 +15,29 @@ _HTML = re.compile(r"\s*<(?:!DOCTYPE\s+html|html|head|body)\b.*>$", re.IGNORECAS
 _YAML_KEY = re.compile(r"\s*(?:- +)?[a-z_][\w.-]*:(?:\s|$)")
 _YAML_NESTING = re.compile(r"\s*- +[a-z_][\w.-]*:(?:\s|$)|[\w.-]+:(?: *[|>]-?)?$")
 _YAML_ITEM = re.compile(r"\s+\S|- |#|---")
-_CODE = re.compile(
+_INTERPRETER = re.compile(r"#! ?/\S+(?: \S+)?$|<\?php$")
+# Lines that only a program has.
+_DECLARATION = re.compile(
     r"""\s*(?:
-        [{}\])]+[;,]?$ | .*[\w)]\ ?\{$ | .*(?:\)|\w\ ?=.*|\+\+);$ | (?:return|break|package|using|import|use)\b.*;$
-        | (?:async\ )?(?:def|class)\ \w+.*:$ | import\ [\w.]+(?:\ as\ \w+)?$ | from\ [\w.]+\ import\b
-        | \#\s*(?:include\s*[<"]|define\ [A-Z_]) | [A-Za-z_][\w.\[\]]*\ (?:[-+*:]?=|<-)\ [^?]+$ | [a-z_][\w.]*\([^?]*\)$
-        | \[[\w.-]+\]$ | \((?:defun|defn|define|ns)\ \S
+        (?:async\ )?c?def\ \w+\(.*[:(,]$ | class\ \w+(?:\(.*\))?:$ | from\ [\w.]+\ c?import\ [\w(*][\w, ]*$
+        | \#\s*(?:include\s*[<"]\S+$|pragma\ once$) | (?:function|func|fn|public|private|static)\b.*\)\ ?\{$
+    )""",
+    re.VERBOSE,
+)
+# Lines that are common in a program and rare in prose.
+_STATEMENT = re.compile(
+    r"""\s*(?:
+        [{}\])]+[;,]?$ | .*[\w)]\ ?\{$                          # a block's ends
+        | .*(?:\)|\w\ ?[=:].*|\+\+);$ | (?:return|break|package|using|import|use)\b.*;$
+        | import\ [\w.]+(?:\ as\ \w+)?$ | \#\s*(?:define|ifn?def|endif)\b
+        | [A-Za-z_][\w.\[\]]*\ (?:[-+*:]?=|<-)\ [^?]+$          # an assignment
+        | [a-z_][\w.]*\([^?]*\)$                                # a call
+        | \[[\w.-]+\]$ | \((?:defun|defn|define|ns)\ \S         # a section of settings, and Lisp
     ) | \s+(?:return|if|elif|else|for|while|try|except|with|pass|raise|end)\b""",
     re.VERBOSE,
 )
-_CODE_COMMENT = re.compile(r"\s*(?://|/?\*|#(?!\s*(?:include|define))|;)")
+_BRACES_IN_MINIFIED_CODE = 20  # on one line
+_CODE_COMMENT = re.compile(r"\s*(?://|/?\*|#(?!\s*(?:include|define|pragma|if|endif))|;)")
 _TAGGED_TOKEN = re.compile(r"\S+(?:[ \t]\S+){0,9}?[ \t](?:O|[BIESLU]-[\w.-]+)(?:[ \t](?:O|[BIESLU]-[\w.-]+|_))*$")
 _NUMBERED_TOKEN = re.compile(r"(\d+)(?:\t[^\t ]+){2,}$")
 _TOKEN_AND_TAG = re.compile(r"\S+\t(?:[A-Z]{2,5}\$?|[.,:])(?:\t\S+)*$")
@@ -44,11 +57,18 @@ def _is_yaml(source: Source) -> bool:
 
 
 def _is_code(source: Source) -> bool:
-    if re.match(r"#! ?/\S+(?: \S+)?$|<\?php$", source.glance[0]):
+    if is_table(source.name):
+        return False
+    if _INTERPRETER.match(source.glance[0]):
         return True
-    lines = [line[:300] for line in source.glance if not _CODE_COMMENT.match(line)]
+    lines = [line for line in source.glance if not _CODE_COMMENT.match(line)]
+    if share(lambda line: line.count("){") + line.count(";}") >= _BRACES_IN_MINIFIED_CODE, lines) > 0.5:
+        return True
+    lines = [line[:300] for line in lines]
+    code = share(lambda line: _DECLARATION.match(line) or _STATEMENT.match(line), lines)
     questions = share(lambda line: line.endswith("?"), lines)
-    return len(lines) > 1 and not is_table(source.name) and share(_CODE.match, lines) > max(0.3, questions)
+    enough = 0.05 if any(map(_DECLARATION.match, lines)) else 0.3  # documentation may fill most of a program
+    return len(lines) > 1 and code > max(enough, questions)
 
 
 def _is_tagged_tokens(source: Source) -> bool:
@@ -118,7 +138,8 @@ UNSUPPORTED = (
     Unsupported("a file of trees in square brackets", "", _is_square_trees, "write them in round brackets"),
     Unsupported(
         "source code of another or unknown language",
-        ".sh .bash .bat .ps1 .pl .r .m .lua .swift .kt .scala .hs .ml .lisp .el .clj .scm .jl .dart .pyx .css .vue",
+        ".sh .bash .bat .ps1 .pl .r .m .lua .swift .kt .scala .hs .ml .lisp .el .clj .scm .jl .dart .pyx .css .vue "
+        ".f .f90 .asm .vb .groovy .erl .ex .pas",
         _is_code,
         "if it is a language that stk parses, give it that language's suffix or format",
     ),

@@ -9,7 +9,7 @@ from itertools import chain, islice, zip_longest
 from typing import Any, NamedTuple
 
 from stk.io import json_rows
-from stk.io.columns import Chosen, Columns
+from stk.io.columns import Chosen, Columns, column_key
 from stk.io.tables import Row, all_rows, find_header, header_cells, is_name, with_columns
 from stk.io.text import look_ahead
 from stk.io.workbooks import number_text
@@ -237,8 +237,13 @@ def table_header(head: list[str], columns: Columns) -> tuple[int, str] | None:
         return header
     position, delimiter = header
     cells = header_cells(head[position], delimiter)
-    is_example = len(cells) == 2 and not all(map(is_name, cells))
-    return None if is_example else header
+    if len(cells) != 2 or all(is_name(cell) or column_key(cell) in columns.known_keys for cell in cells):
+        return header
+    # A form's header has sentences too, but there the longer cells are those under the input's name.
+    rows = [header_cells(line, delimiter) for line in head[position + 1 :]]
+    lengths = [sum(len(row[column]) for row in rows if len(row) == 2) for column in (0, 1)]
+    input_column = 0 if column_key(cells[0]) in columns.input_keys else 1
+    return header if lengths[input_column] > lengths[1 - input_column] else None
 
 
 def table_records(

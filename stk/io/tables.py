@@ -147,7 +147,7 @@ def find_header(head: list[str], keys: Collection[str]) -> tuple[int, str] | Non
         delimiters = _DELIMITERS if line.startswith("|") else (*_DELIMITERS, "|")
         for delimiter in sorted(delimiters, key=line.count, reverse=True):
             cells = header_cells(line, delimiter)
-            if not any(column_key(cell) in keys and not cell.endswith(("?", "!")) for cell in cells):
+            if not any(column_key(cell) in keys for cell in cells):
                 continue
             if len(cells) > 1:
                 return position, delimiter

@@ -105,6 +105,8 @@ def test_encodings(saved, text, encoding, lines_before):
         ["[Solved] No sound", "[1] what is this?"],
         ['{"a": 1} is this valid JSON?', "Why?"],
         ["{name} is not replaced", "Why?"],
+        ["<p>Why is it late?</p>", "<p>Where is it?</p>"],
+        ["import contacts", "import playlist", "play it", "stop", "next song", "louder", "call home"],
         ["<div> or <span>?", "Why?"],
         ["<e1>Fire</e1> came from a <e2>spark</e2>"],
         ['<?xml version="1.0"?> is needed or not?'],
@@ -160,6 +162,7 @@ def test_the_format_comes_before_the_suffix_and_the_content(saved):
         ("a.txt", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "binary data .image/png"),
         ("a.tsv", "```\nlabel\ttext\nA\tWho?\n```\n", "Markdown"),
         ("a.txt", "My data\n" + "1 |BT| (N a) |ET|\n" * 2, "line 1: there is no tree"),
+        ("a.csv", (INPUTS / "first_line.txt").read_text(), "whether the comma divides"),
         ("a.parquet", "Who?", "Parquet"),
         ("a.zip", "Who?", "not a whole zip"),
         ("a.txt.bz2", "Who?", "not a whole bzip2"),
@@ -181,6 +184,17 @@ def test_the_format_comes_before_the_suffix_and_the_content(saved):
 def test_other_files_are_refused_by_name(saved, name, content, message):
     with pytest.raises((ValueError, ImportError), match=message):
         texts(saved(name, content))
+
+
+def test_a_form_s_header_has_sentences(saved):
+    assert texts(saved("a.csv", "Question?,Label\nWho?,A")) == ["Who?"]
+    assert texts(saved("a.csv", "question,Was it solved?\nWho is it?,yes")) == ["Who is it?"]
+    assert texts(saved("a.csv", "Time,What is it?\n9,Who?"), column="What is it?") == ["Who?"]
+
+
+def test_links_that_pandas_wrote_as_floats_are_ids(saved):
+    first, second = stk.read_threads(saved("a.csv", "id,title,duplicate_of\n7,Buses,\n8,Night buses,7.0"))
+    assert second.duplicate_of == (first.id,) == ("7",)
 
 
 def test_json_exports(saved):
