@@ -11,7 +11,9 @@ from stk.io.records import Record, object_records
 
 _XML_START = re.compile(r"\s*<(?:\?xml|xml|!DOCTYPE|!--).*[>\[]$")
 _OPENING_TAG = re.compile(r"\s*<(?!e[12]>)[A-Za-z_][^<>]*>")
-_HTML_POST = re.compile(r"\s*<(?:p|div|span|blockquote|pre|code|a href|b|i|em|strong|h\d|[ou]l)\b")  # one text, with markup
+_HTML_POST = re.compile(
+    r"\s*<(?:p|div|span|blockquote|pre|code|a href|b|i|em|strong|h\d|[ou]l)\b"
+)  # one text, with markup
 _RELATION_SENTENCE = re.compile(r'(\d+)\t"(.*<e1>.*)"')
 _RELATION = re.compile(r"[\w-]+(?:\(e[12],e[12]\))?")
 
