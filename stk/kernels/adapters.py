@@ -86,6 +86,12 @@ class KernelTransformer(TransformerMixin, BaseEstimator):
         Returns
         -------
         self
+
+        Examples
+        --------
+        >>> from stk import KernelTransformer
+        >>> KernelTransformer().fit(["(NN dog)", "(NN cat)"])
+        KernelTransformer()
         """
         check_parameters(self)
         kernel = own_kernel(self.kernel)
@@ -105,6 +111,13 @@ class KernelTransformer(TransformerMixin, BaseEstimator):
         Returns
         -------
         ndarray of shape (n_examples, n_examples)
+
+        Examples
+        --------
+        >>> from stk import KernelTransformer
+        >>> KernelTransformer().fit_transform(["(NN dog)", "(NN cat)"])
+        array([[1. , 0.6],
+               [0.6, 1. ]])
         """
         self.fit(X)
         return self.training_.kernel.gram(self.training_.examples)
@@ -120,6 +133,12 @@ class KernelTransformer(TransformerMixin, BaseEstimator):
         Returns
         -------
         ndarray of shape (n_examples, n_training_examples)
+
+        Examples
+        --------
+        >>> from stk import KernelTransformer
+        >>> KernelTransformer().fit(["(NN dog)", "(NN cat)"]).transform(["(NN cat)"])
+        array([[0.6, 1. ]])
         """
         check_is_fitted(self)
         return self.training_.gram(X)
@@ -134,6 +153,12 @@ class KernelTransformer(TransformerMixin, BaseEstimator):
         Returns
         -------
         ndarray of str
+
+        Examples
+        --------
+        >>> from stk import KernelTransformer
+        >>> KernelTransformer().fit(["(NN dog)", "(NN cat)"]).get_feature_names_out().tolist()
+        ['kernel0', 'kernel1']
         """
         check_is_fitted(self)
         return np.array([f"kernel{number}" for number in range(count(self.training_.examples))], object)

@@ -176,8 +176,8 @@ class Combination(Kernel):
             inputs += [Input(outer + columns, input_type) for columns, input_type in part.kernel._inputs()]
         return inputs
 
-    def against(self, Y: Any) -> Prepared:
-        """Prepare each part's columns. See `Kernel.against`."""
+    def _prepare(self, Y: Any) -> Prepared:
+        """Prepare each part's columns."""
         return _PreparedCombination(self, Y)
 
     def _paired(self, X: Any, Y: Any) -> np.ndarray:

@@ -138,9 +138,8 @@ class DocumentKernel(Kernel):
         self.kernel = kernel
         self.combine = combine
 
-    def against(self, Y: Any) -> Prepared:
-        """Index the trees of all the documents together. See `Kernel.against`."""
-        check_parameters(self)
+    def _prepare(self, Y: Any) -> Prepared:
+        """Index the trees of all the documents together."""
         return _PreparedDocuments(self, Y)
 
     def _matrix(self, X: Any, Y: Any) -> np.ndarray:

@@ -139,6 +139,14 @@ class GaussianProcessKernel(gaussian.GenericKernelMixin, gaussian.Kernel):
         matrix : ndarray of shape (n_X, n_Y)
         gradient : ndarray of shape (n_X, n_X, n_learnt)
             Only with `eval_gradient`.
+
+        Examples
+        --------
+        >>> from stk import GaussianProcessKernel, SubsetTreeKernel
+        >>> kernel = GaussianProcessKernel(SubsetTreeKernel(normalize=False), learn=["lam"])
+        >>> matrix, gradient = kernel(["(N dog)"], eval_gradient=True)
+        >>> gradient.round(6)
+        array([[[0.4]]])
         """
         learnt = self._learnt()
         if Y is not None:
@@ -175,6 +183,12 @@ class GaussianProcessKernel(gaussian.GenericKernelMixin, gaussian.Kernel):
         Returns
         -------
         ndarray of shape (n_X,)
+
+        Examples
+        --------
+        >>> from stk import GaussianProcessKernel, SubsetTreeKernel
+        >>> GaussianProcessKernel(SubsetTreeKernel()).diag(["(N dog)"])
+        array([1.])
         """
         return self.kernel.diag(X)
 
@@ -183,6 +197,12 @@ class GaussianProcessKernel(gaussian.GenericKernelMixin, gaussian.Kernel):
 
         Returns
         -------
+        False
+
+        Examples
+        --------
+        >>> from stk import GaussianProcessKernel, SubsetTreeKernel
+        >>> GaussianProcessKernel(SubsetTreeKernel()).is_stationary()
         False
         """
         return False

@@ -46,8 +46,8 @@ class GeometricKernel(Kernel):
             self._transform(matrix[strip], row_diagonal[strip, None], column_diagonal)
         return matrix
 
-    def against(self, Y: Any) -> Prepared:
-        """Prepare the other kernel's columns, and keep their diagonal. See `Kernel.against`."""
+    def _prepare(self, Y: Any) -> Prepared:
+        """Prepare the other kernel's columns, and keep their diagonal."""
         return _PreparedGeometry(self, Y)
 
     def _matrix(self, X: Any, Y: Any) -> np.ndarray:

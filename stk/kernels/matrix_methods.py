@@ -1,4 +1,4 @@
-"""The calls that every kernel answers, each built on its `compute` or its `against`."""
+"""The calls that every kernel answers, each built on its `compute` or its `_prepare`."""
 
 import os
 from typing import Any, ClassVar, Self
@@ -47,11 +47,11 @@ class MatrixMethods(BaseEstimator):
         >>> SharedLetters().gram(["cat"], ["cart", "dog"])
         array([[3., 0.]])
         """
-        if type(self).against is MatrixMethods.against:
+        if type(self)._prepare is MatrixMethods._prepare:
             raise NotImplementedError(f"{type(self).__name__} must define compute(self, X, Y)")
         return self._matrix(X, Y)
 
-    def against(self, Y: Any) -> Prepared:
+    def against(self, Y: Any) -> Any:
         """Do the work on some examples once, to compare many others with them.
 
         Parameters
@@ -72,6 +72,10 @@ class MatrixMethods(BaseEstimator):
         array([[0.61, 1.  ]])
         """
         check_parameters(self)
+        return self._prepare(Y)
+
+    def _prepare(self, Y: Any) -> Prepared:
+        """A kernel that has work to do once for the columns defines this, in place of `compute`."""
         return Prepared(self, Y)
 
     def _matrix(self, X: Any, Y: Any) -> np.ndarray:
@@ -283,11 +287,14 @@ class MatrixMethods(BaseEstimator):
         >>> "creature" in SemanticTreeKernel().frozen().classes
         True
         """
+        return type(self)(**self._frozen_parameters())
+
+    def _frozen_parameters(self) -> dict[str, Any]:
         parameters = self.get_params(deep=False)
         for name, value in parameters.items():
             if isinstance(value, MatrixMethods):
                 parameters[name] = value.frozen()
-        return type(self)(**parameters)
+        return parameters
 
     def fingerprint(self) -> str:
         """A hash of the kernel's class and parameters, apart from its number of threads.

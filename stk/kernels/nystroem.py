@@ -119,6 +119,12 @@ class TreeNystroem(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         Returns
         -------
         self
+
+        Examples
+        --------
+        >>> from stk import TreeNystroem
+        >>> len(TreeNystroem().fit(["(NN dog)", "(NN dog)", "(NN cat)"]).component_indices_)
+        2
         """
         check_parameters(self)
         kernel = own_kernel(self.kernel)
@@ -145,6 +151,12 @@ class TreeNystroem(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         Returns
         -------
         ndarray of shape (n_examples, n_features_out)
+
+        Examples
+        --------
+        >>> from stk import TreeNystroem
+        >>> TreeNystroem().fit(["(NN dog)", "(NN cat)"]).transform(["(NN cow)"]).shape
+        (1, 2)
         """
         check_is_fitted(self)
         examples = self.landmarks_.kernel.checked(X)

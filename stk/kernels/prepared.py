@@ -17,7 +17,7 @@ class Prepared:
     """Examples as the columns of a matrix. Call it with other examples to get their rows.
 
     This class leaves the work to the kernel's `compute`. A kernel with something to do once for the columns, such
-    as indexing them, returns a subclass from `against`. Every result is a new array, which the caller may overwrite.
+    as indexing them, returns a subclass from `_prepare`. Every result is a new array, which the caller may overwrite.
     """
 
     def __init__(self, kernel: Any, examples: Any) -> None:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -76,8 +76,8 @@ class TreeKernel(Kernel, ABC):
         """What makes different words similar, if anything does."""
         return None
 
-    def against(self, Y: Any) -> IndexedTrees:
-        """Index the trees. See `Kernel.against`."""
+    def _prepare(self, Y: Any) -> IndexedTrees:
+        """Index the trees."""
         return IndexedTrees(self, Y)
 
     def _paired(self, X: Any, Y: Any) -> np.ndarray:
@@ -255,11 +255,11 @@ class SimilarWords(TreeKernel):
         "min_cosine": check_share,
     }
 
-    def frozen(self) -> Self:
-        """A copy that holds its word lists and vectors. See `Kernel.frozen`."""
+    def _frozen_parameters(self) -> dict[str, Any]:
         features = feature_names(self.features)
         classes = load_classes(self.classes).lists if "classes" in features else None
-        return super().frozen().set_params(features=features, classes=classes, vectors=load_vectors(self.vectors))
+        loaded = {"features": features, "classes": classes, "vectors": load_vectors(self.vectors)}
+        return super()._frozen_parameters() | loaded
 
     def _lexicon(self) -> Lexicon | None:
         features = feature_names(self.features)

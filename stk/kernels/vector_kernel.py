@@ -70,12 +70,11 @@ class VectorKernel(Kernel):
         self.degree = degree
         self.coef0 = coef0
 
-    def against(self, Y: Any) -> Prepared:
-        """Keep the vectors in double precision, with their lengths. See `Kernel.against`."""
-        check_parameters(self)
+    def _prepare(self, Y: Any) -> Prepared:
+        """Keep the vectors in double precision, with their lengths."""
         if self.metric in _OF_DOT_PRODUCTS:
             return _PreparedVectors(self, Y)
-        return self._as_function().against(Y)
+        return self._as_function()._prepare(Y)
 
     def _as_function(self) -> FunctionKernel:
         return FunctionKernel(self.metric if callable(self.metric) else self._by_scikit_learn)

@@ -113,6 +113,7 @@ def test_gram_adds_the_trees_and_vectors_of_svm_light_tk(run):
     assert_allclose(matrix_of(run, "a.dat", "b.dat"), [[1 + 1 / 3], [1 + 1 / 2]])
     run("gram", "a.dat", "--out", "K.npy")
     assert np.load("K.npy")[0, 0] == pytest.approx(3)
+    assert json.loads(run("nearest", "a.dat", "--kernel", "subset", "--json").splitlines()[0])["similarity"] == 0.5
     assert "--column" in run("nearest", "a.dat", "--report", "pairs.html", status=1)
 
 

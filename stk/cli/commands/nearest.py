@@ -7,6 +7,7 @@ import numpy as np
 
 from stk.cli import matrices, options
 from stk.io.streams import row_output
+from stk.kernels.geometry import NormalizedKernel
 from stk.report.pairs import write_pairs
 
 _COLUMNS = ("row", "neighbour", "similarity", "text", "neighbour_text")
@@ -33,6 +34,8 @@ def run(args: Namespace) -> None:
     options.check_outputs(args, args.out, args.report)
     comparison = matrices.read_comparison(args, with_listings=bool(args.report))
     kernel, rows, others = comparison
+    if not kernel.reads_trees() and args.normalize is not False:
+        kernel = NormalizedKernel(kernel)  # so that --min means the same for any number of columns
     similarities, positions = kernel.nearest(rows.examples, others.examples if args.other else None, args.k)
     pairs = [
         _Pair(row, int(positions[row, place]), round(float(similarities[row, place]), 6))
