@@ -215,7 +215,7 @@ def test_a_classifier_approximates_when_it_must_and_says_so(
     assert_allclose(loaded.predict_proba(X[600:]), model.predict_proba(X[600:]), atol=1e-9)
     why = loaded.explain(X[600])
     assert sum(why.parts.values()) == pytest.approx(model.decision_function(X[600:601]).max())
-    with pytest.raises(MemoryError, match="set landmarks"):
+    with pytest.raises(MemoryError, match="number of landmarks"):
         model.set_params(landmarks=None).fit(X[:600], y[:600])
 
 
