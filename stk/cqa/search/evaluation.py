@@ -1,5 +1,6 @@
 """How well an index finds the questions that its queries link to, beside simpler ways of searching."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -18,7 +19,7 @@ from stk.cqa.search.searcher import Searcher
 from stk.learning.scores import Scores
 from stk.text.corpus import Corpus
 from stk.text.terms import count_terms
-from stk.text.words import is_unspaced, split_words
+from stk.text.words import is_unspaced, split_words, stems
 
 DEPTH = 20  # results of a query that count
 _RECALL_DEPTHS = (1, 5, DEPTH)
@@ -27,6 +28,11 @@ _SYSTEM_NAMES = {
     "without_ranker": "Without its ranker",
     "encoder": "The encoder alone",
     "bm25": "BM25 alone",
+}
+_GAIN_NAMES = {
+    "without_ranker": "Gain from the ranker",
+    "encoder": "Gain over the encoder alone",
+    "bm25": "Gain over BM25 alone",
 }
 
 System = Callable[[Profile, list[int]], list[int]]  # from a query and the rows to leave out, the best rows
@@ -97,9 +103,11 @@ class SearchScores(Scores):
 
     def headline(self) -> dict[str, str]:
         """The index's MRR, and its gains."""
-        lines = {f"MRR@{DEPTH}": f"{self.measures['index']['mrr']} on {self.n_queries:,} queries, with a 95% interval"}
+        lines = {
+            f"MRR@{DEPTH}": f"{self.measures['index']['mrr']} on {self.n_queries:,} queries; the intervals are 95%"
+        }
         for system, gain in self.gains.items():
-            lines[f"Gain over “{_SYSTEM_NAMES[system]}”"] = str(gain)
+            lines[_GAIN_NAMES[system]] = str(gain)
         return lines
 
     def totals(self) -> dict[str, Any]:
@@ -152,7 +160,7 @@ def _bm25_alone(searcher: Searcher) -> System:
     parts = [_keyword_postings(archive[start : start + SEGMENT_SIZE]) for start in range(0, len(archive), SEGMENT_SIZE)]
 
     def search(new: Profile, excluded: list[int]) -> list[int]:
-        scores = bm25(parts, _keyword_postings([new.question])).scores
+        scores = bm25(parts, Counter(stems(_keywords(new.question)))).scores
         return _best_of(np.where(scores > 0, scores, -np.inf), excluded)
 
     return search

@@ -5,6 +5,7 @@ Each distinct chunk is then split into stems and into subwords, and products of 
 """
 
 import html
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -20,9 +21,10 @@ from stk.text.corpus import Corpus, count_matrix
 from stk.text.markup import plain_text
 from stk.text.subwords import subword_ids, subword_table, sum_subwords
 from stk.text.terms import count_terms
+from stk.text.words import split_words, stems
 
 # How much a word counts in these parts, if it counts once in a description.
-_TITLE_WEIGHT = 3.0
+_TITLE_WEIGHT = 3
 _ANSWER_WEIGHT = 1 / 3
 _ANSWER_CHARACTERS = 10_000  # that are read of all a thread's answers
 _VECTOR_ANSWER_CHUNKS = 500  # a mean vector of more text says less
@@ -47,12 +49,27 @@ def thread_features(questions: Sequence[Question]) -> Features:
     title_counts = titles.counts()
     description_counts = descriptions.counts()
     weighted_counts = _TITLE_WEIGHT * title_counts + description_counts + _ANSWER_WEIGHT * answers.counts()
-    stems, stems_of_chunks = count_terms(Corpus.read(chunks), "stems")
-    postings = Postings.of(stems, weighted_counts @ stems_of_chunks)
+    vocabulary, stems_of_chunks = count_terms(Corpus.read(chunks), "stems")
+    postings = Postings.of(vocabulary, weighted_counts @ stems_of_chunks)
 
     answer_openings = replace(answers, lengths=np.minimum(answers.lengths, _VECTOR_ANSWER_CHUNKS))
     parts = [title_counts, title_counts + description_counts, answer_openings.counts()]
     return Features(postings, _mean_directions(parts, chunks))
+
+
+def query_stems(question: Question) -> Counter[str]:
+    """The weighted counts of a new question's stems. For one question, the matrices would cost more than they save."""
+    counts = Counter(stems(split_words(question.description)))
+    for stem in stems(split_words(question.title)):
+        counts[stem] += _TITLE_WEIGHT
+    return counts
+
+
+def query_vector(question: Question) -> np.ndarray:
+    """The subword vector of a new question, which has no answers."""
+    title = np.unique(subword_ids(question.title))
+    whole = np.union1d(title, subword_ids(question.description))
+    return unit_rows(unit_rows(sum_subwords([title, whole])).sum(axis=0, keepdims=True))[0]
 
 
 def _mean_directions(parts: list[sparse.csr_array], chunks: list[str]) -> np.ndarray:

@@ -16,7 +16,6 @@ from stk.cqa.conversions import as_questions
 from stk.cqa.questions import Pair, Question, as_question
 from stk.cqa.reading import THREADS
 from stk.cqa.search.collection import Collection, Segment
-from stk.cqa.search.evaluation import SearchScores, evaluate
 from stk.cqa.search.links import training_pairs
 from stk.cqa.search.migration import migrate_index
 from stk.cqa.search.searcher import Searcher
@@ -25,7 +24,6 @@ from stk.io.archive import State
 from stk.io.text import StrPath
 from stk.learning.model import Model
 from stk.learning.parameters import Overrides
-from stk.learning.predictor import Evaluation
 from stk.text.encoder import Encoder, pack_encoder, unpack_encoder
 from stk.text.subwords import check_same_subwords, subword_fingerprint
 from stk.utils.checks import Constraints, check_count, check_parameters, optional
@@ -33,6 +31,8 @@ from stk.utils.errors import argument, parameter
 
 if TYPE_CHECKING:
     from stk.cqa.ranking.ranker import QuestionRanker
+    from stk.cqa.search.evaluation import SearchScores
+    from stk.learning.predictor import Evaluation
 
 
 class Similar(NamedTuple):
@@ -244,7 +244,7 @@ class QuestionIndex(Model):
         count = top if searcher.ranker is None else max(top, self.candidates)
         return [Similar(hit.question, hit.probability) for hit in searcher.search(new, count)[:top]]
 
-    def evaluate(self, X: Any = None) -> SearchScores:
+    def evaluate(self, X: Any = None) -> "SearchScores":
         """Measure how well the index finds the questions that others link to, beside BM25 alone.
 
         Each question with `duplicate_of` or `linked_to` is a query, up to a sample of 2,000. What gives the answer
@@ -266,6 +266,8 @@ class QuestionIndex(Model):
         >>> QuestionIndex().fit(archive).evaluate().measures["index"]["recall_at_1"].value
         1.0
         """
+        from stk.cqa.search.evaluation import evaluate  # a search need not import sklearn.metrics
+
         return evaluate(self._searcher(), None if X is None else as_questions(X), self.candidates)
 
     def score(self, X: Any = None, y: Any = None) -> float:
@@ -313,8 +315,10 @@ class QuestionIndex(Model):
         """
         return training_pairs(self._searcher(), None if X is None else as_questions(X), self.candidates)
 
-    def evaluation(self, paths: Sequence[StrPath], options: ReadOptions, level: str | None = None) -> Evaluation:
+    def evaluation(self, paths: Sequence[StrPath], options: ReadOptions, level: str | None = None) -> "Evaluation":
         """What `stk evaluate` reports: the scores on the links of these files' questions, or of the index's own."""
+        from stk.learning.predictor import Evaluation
+
         if level:
             raise ValueError(f"an index has no labels to cut; leave out {argument('labels')}")
         if not paths:

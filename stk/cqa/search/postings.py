@@ -1,6 +1,6 @@
 """An inverted index, and BM25 over several of them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -114,8 +114,8 @@ def _idf(frequencies: np.ndarray | int, n_documents: int) -> np.ndarray:
     return np.log(1 + (n_documents - frequencies + 0.5) / (frequencies + 0.5))
 
 
-def bm25(parts: Sequence[Postings], query: Postings, n_unseen: int = 0) -> Bm25:
-    """Score the documents of all the parts, in order, for the one document of `query`.
+def bm25(parts: Sequence[Postings], query: Mapping[str, float], n_unseen: int = 0) -> Bm25:
+    """Score the documents of all the parts, in order, for the counts of a query's stems.
 
     The inverse document frequencies assume `n_unseen` more documents that have none of the terms.
 
@@ -123,11 +123,12 @@ def bm25(parts: Sequence[Postings], query: Postings, n_unseen: int = 0) -> Bm25:
     ----------
     Robertson, Zaragoza and Taylor, "Simple BM25 Extension to Multiple Weighted Fields", CIKM 2004.
     """
-    spans = [part.spans(query.terms) for part in parts]
+    terms = text_keys(query)
+    spans = [part.spans(terms) for part in parts]
     frequencies = sum(ends - starts for starts, ends in spans)
     n_documents = sum(len(part.lengths) for part in parts)
     idf = _idf(frequencies, n_documents + n_unseen) / _idf(0, n_documents + n_unseen)
-    term_weights = (query.counts * idf).astype(np.float32)
+    term_weights = (np.array(list(query.values())) * idf).astype(np.float32)
     mean_length = sum(float(part.lengths.sum(dtype=np.float64)) for part in parts) / n_documents or 1
     scores = []
     for part, (starts, ends) in zip(parts, spans, strict=True):

@@ -7,10 +7,9 @@ logistic curve serves for all of them.
 
 import numpy as np
 
-from stk.cqa.questions import Question
 from stk.cqa.ranking.profiles import Profile
 from stk.cqa.search.collection import Collection
-from stk.cqa.search.features import thread_features
+from stk.cqa.search.features import query_stems, query_vector
 from stk.cqa.search.postings import bm25
 from stk.lexicon.vectors import unit_rows
 
@@ -44,9 +43,9 @@ def log_odds(collection: Collection, new: Profile) -> np.ndarray:
     """The score of each row for a new question; minus infinity for a row that has nothing in common with it."""
     if not len(collection):
         return np.empty(0, np.float32)
-    query = thread_features([Question(new.question.title, new.question.description)])
-    keywords = bm25([segment.postings for segment in collection.segments], query.postings, _UNSEEN_QUESTIONS)
-    cosines = collection.cosines("subwords", query.vectors[0])
+    postings = [segment.postings for segment in collection.segments]
+    keywords = bm25(postings, query_stems(new.question), _UNSEEN_QUESTIONS)
+    cosines = collection.cosines("subwords", query_vector(new.question))
     likeness = (1 - _SUBWORD_SHARE) * _above_mean(keywords.scores, keywords.limit + _UNSEEN_WORDS)
     likeness += _SUBWORD_SHARE * _above_mean(cosines, 1)
     is_match = (keywords.scores > 0) | (cosines > _LEAST_COSINE)
