@@ -72,6 +72,13 @@ def query_vector(question: Question) -> np.ndarray:
     return unit_rows(unit_rows(sum_subwords([title, whole])).sum(axis=0, keepdims=True))[0]
 
 
+def characters_per_subword(question: Question) -> float:
+    """About 4 in English. It is about 1 in a script that the table only spells out, such as Greek or Chinese."""
+    texts = (question.title, question.description)
+    n_characters = sum(len(chunk) for text in texts for chunk in plain_text(text).split())
+    return n_characters / max(sum(len(subword_ids(text)) for text in texts), 1)
+
+
 def _mean_directions(parts: list[sparse.csr_array], chunks: list[str]) -> np.ndarray:
     """For each thread, the direction of the sum of its parts' unit vectors.
 

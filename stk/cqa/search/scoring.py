@@ -7,9 +7,10 @@ logistic curve serves for all of them.
 
 import numpy as np
 
+from stk.cqa.questions import Question
 from stk.cqa.ranking.profiles import Profile
 from stk.cqa.search.collection import Collection
-from stk.cqa.search.features import query_stems, query_vector
+from stk.cqa.search.features import characters_per_subword, query_stems, query_vector
 from stk.cqa.search.postings import bm25
 from stk.lexicon.vectors import unit_rows
 
@@ -18,6 +19,7 @@ _UNSEEN_QUESTIONS = 10
 # Matching all of a short query proves less than matching all of a long one. Each counts this many more rare words.
 _UNSEEN_WORDS = 4
 _SUBWORD_SHARE = 0.3  # of the likeness; the rest is BM25's
+_MEANINGFUL_SUBWORD = 3  # characters
 _ENCODER_SHARE = 0.3  # of the likeness; the rest is as without an encoder
 _WHOLE_AND_TITLE = (2 / 3, 1 / 3)  # the weights of an encoder's two vectors
 _LEAST_COSINE = 0.1  # of a question that shares no word with the query and is still a match
@@ -33,6 +35,11 @@ def _above_mean(scores: np.ndarray, limit: float) -> np.ndarray:
     return (scores - mean) / (limit - mean)
 
 
+def _subword_share(query: Question) -> float:
+    """The table has long subwords for the languages that it knows. The vectors of short ones are mostly noise."""
+    return _SUBWORD_SHARE * min(characters_per_subword(query) / _MEANINGFUL_SUBWORD, 1) ** 2
+
+
 def _encoder_cosines(collection: Collection, encoded: np.ndarray) -> np.ndarray:
     whole_weight, title_weight = _WHOLE_AND_TITLE
     (query,) = unit_rows(np.array([_WHOLE_AND_TITLE]) @ encoded)
@@ -46,8 +53,9 @@ def log_odds(collection: Collection, new: Profile) -> np.ndarray:
     postings = [segment.postings for segment in collection.segments]
     keywords = bm25(postings, query_stems(new.question), _UNSEEN_QUESTIONS)
     cosines = collection.cosines("subwords", query_vector(new.question))
-    likeness = (1 - _SUBWORD_SHARE) * _above_mean(keywords.scores, keywords.limit + _UNSEEN_WORDS)
-    likeness += _SUBWORD_SHARE * _above_mean(cosines, 1)
+    share = _subword_share(new.question)
+    likeness = (1 - share) * _above_mean(keywords.scores, keywords.limit + _UNSEEN_WORDS)
+    likeness += share * _above_mean(cosines, 1)
     is_match = (keywords.scores > 0) | (cosines > _LEAST_COSINE)
     slope = _SLOPE
     if new.encoded is not None:
