@@ -150,6 +150,7 @@ class QuestionIndex(Model):
             searcher = Searcher(Collection(), ranker, self._open_encoder()).with_questions(questions)
             self.subwords_ = subword_fingerprint()
             self.searcher_ = searcher
+        _warn_of_unused_ranker(searcher)
         return self
 
     def add(self, X: Any) -> Self:
@@ -174,7 +175,10 @@ class QuestionIndex(Model):
         with self._change_lock:
             if not hasattr(self, "searcher_"):
                 return self.fit(X)
-            self.searcher_ = self._searcher().with_questions(_checked_ids(as_questions(X)))
+            before = self._searcher()
+            self.searcher_ = before.with_questions(_checked_ids(as_questions(X)))
+            if before.ranker_knows_forum:
+                _warn_of_unused_ranker(self.searcher_)
         return self
 
     def remove(self, ids: Any) -> Self:
@@ -343,14 +347,21 @@ class QuestionIndex(Model):
     def _pack_fitted(self) -> State:
         searcher = self.searcher_
         segments = [segment.pack() for segment in searcher.collection.segments]
-        return {"segments": segments, "encoder": pack_encoder(searcher.encoder), "subwords": self.subwords_}
+        return {
+            "segments": segments,
+            "encoder": pack_encoder(searcher.encoder),
+            "subwords": self.subwords_,
+            "ranker_knows_forum": searcher.ranker_knows_forum,
+        }
 
     def _unpack_fitted(self, state: State) -> None:
         check_parameters(self)
         encoder = unpack_encoder(state["encoder"])
         segments = tuple(Segment.unpack(packed, encoder is not None) for packed in state["segments"])
         self.subwords_ = str(state["subwords"])
-        self.searcher_ = Searcher(Collection(segments), copy.copy(self.ranker), encoder)
+        self.searcher_ = Searcher(
+            Collection(segments), copy.copy(self.ranker), encoder, bool(state["ranker_knows_forum"])
+        )
 
     @classmethod
     def _migrate(cls, state: State, overrides: Overrides) -> tuple[dict[str, Any], State]:
@@ -361,6 +372,15 @@ def _is_same_encoder(first: Encoder, second: Encoder) -> bool:
     if first.fingerprint is None or second.fingerprint is None:
         return first.name == second.name
     return first.fingerprint.matches(second.fingerprint)
+
+
+def _warn_of_unused_ranker(searcher: Searcher) -> None:
+    if not searcher.ranker_knows_forum:
+        warnings.warn(
+            "the ranker was trained on a forum about other things, so the index keeps its own scores; "
+            "train one on this archive with `stk train-ranker`",
+            stacklevel=3,
+        )
 
 
 def _checked_ids(questions: list[Question]) -> list[Question]:

@@ -22,4 +22,5 @@ def migrate_index(state: State, overrides: Overrides) -> tuple[dict[str, Any], S
     ranker = None if state["ranker"] is None else model_class("QuestionRanker").unpack(state["ranker"], overrides)
     parameters = {"ranker": ranker, "encoder": encoder, "candidates": state["candidates"]}
     segments = [segment.pack() for segment in Collection().extended(profiles).segments]
-    return parameters, {"segments": segments, "encoder": encoder, "subwords": subword_fingerprint()}
+    fitted = {"segments": segments, "encoder": encoder, "subwords": subword_fingerprint(), "ranker_knows_forum": True}
+    return parameters, fitted

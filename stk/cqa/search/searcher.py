@@ -10,6 +10,7 @@ from scipy import special
 
 from stk.cqa.questions import Question, as_id, merge_threads
 from stk.cqa.ranking.profiles import Profile
+from stk.cqa.ranking.profiling import encode_profiles
 from stk.cqa.search.collection import SEGMENT_SIZE, Collection
 from stk.cqa.search.keys import text_keys, thread_keys
 from stk.cqa.search.scoring import best_rows, log_odds
@@ -17,6 +18,8 @@ from stk.text.encoder import Encoder, Role
 
 if TYPE_CHECKING:
     from stk.cqa.ranking.ranker import QuestionRanker
+
+_FORUM_SAMPLE = 500  # questions, which are enough to tell what a forum is about
 
 
 class Hit(NamedTuple):
@@ -39,6 +42,7 @@ class Searcher:
     collection: Collection
     ranker: "QuestionRanker | None"
     encoder: Encoder | None
+    ranker_knows_forum: bool = True  # if not, it would make the results worse, and is not asked
 
     def profiles(self, questions: list[Question], role: Role) -> list[Profile]:
         """The questions, parsed if the ranker needs that, and encoded if there is an encoder."""
@@ -47,10 +51,7 @@ class Searcher:
             for profile, sentences in zip(profiles, self.ranker.parse(questions), strict=True):
                 profile.sentences = sentences
         if self.encoder is not None and questions:
-            texts = [text for question in questions for text in (str(question), question.title)]
-            vectors = np.split(self.encoder.encode(texts, role), len(questions))
-            for profile, whole_and_title in zip(profiles, vectors, strict=True):
-                profile.encoded = whole_and_title
+            encode_profiles(profiles, self.encoder, role)
         return profiles
 
     def with_questions(self, questions: list[Question]) -> Self:
@@ -72,7 +73,15 @@ class Searcher:
                 outdated.add(rows[0])
                 updated.append(replace(known, question=thread))  # its parses and encodings still hold
         collection = self.collection.without(outdated).extended(updated)
-        return replace(self, collection=collection).extended(new)
+        grown = replace(self, collection=collection).extended(new)
+        return grown._with_ranker_judged() if len(self.collection) < _FORUM_SAMPLE else grown
+
+    def _with_ranker_judged(self) -> Self:
+        if self.ranker is None:
+            return self
+        rows = range(0, len(self.collection), max(len(self.collection) // _FORUM_SAMPLE, 1))
+        sample = [self.collection.profile(row).question for row in rows]
+        return replace(self, ranker_knows_forum=self.ranker.knows_forum(sample))
 
     def extended(self, questions: list[Question]) -> Self:
         """A searcher with these questions after its own, whatever their ids."""
@@ -118,7 +127,7 @@ class Searcher:
         rows = best_rows(scores, count)
         candidates = [self.collection.profile(row) for row in rows.tolist()]
         final_scores = scores[rows].astype(np.float64)
-        if self.ranker is not None:
+        if self.ranker is not None and self.ranker_knows_forum:
             final_scores = self.ranker.rerank(new, candidates, final_scores)
 
         hits = [Hit(row, self.collection.profile(row).question, np.inf) for row in same]

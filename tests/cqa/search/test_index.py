@@ -127,6 +127,15 @@ def test_a_ranker_corrects_the_scores_of_the_candidates(forum, full_ranker, monk
     assert index.search(forum[3].title)[0] == (forum[3], 1)
 
 
+def test_a_ranker_from_another_forum_is_not_asked(full_ranker, tmp_path, monkeypatch):
+    archive = [f"Why does the {n}-qubit Hadamard gate entangle eigenstates?" for n in range(30)]
+    index = QuestionIndex(full_ranker).fit(archive[:3])
+    with pytest.warns(UserWarning, match="a forum about other things"):
+        index.add(archive[3:]).save(tmp_path / "i.stk")
+    monkeypatch.setattr(type(full_ranker), "rerank", None)
+    assert found(stk.load(tmp_path / "i.stk"), "qubit 7") == found(QuestionIndex().fit(archive), "qubit 7")
+
+
 @pytest.mark.parametrize("kind", ["plain", "ranker", "encoder"])
 def test_adding_to_a_saved_index_equals_building_at_once(forum, kind, request, tmp_path, monkeypatch):
     fixtures = {"ranker": "full_ranker", "encoder": "tiny_encoder"}
