@@ -54,7 +54,8 @@ def has_labels_and_tabs(source: Source) -> bool:
     or if one side has a few words that recur, as labels do.
     """
     lines = source.glance
-    if not lines or not all("\t" in line.strip() for line in lines):
+    # A line that lacks its tab is then an error with its own number.
+    if share(lambda line: "\t" in line.strip(), lines) <= 0.5:
         return False
     has_trees = share(lambda line: any(map(is_parse_tree, line.split("\t"))), lines) > 0.5
     if source.needs_labels or source.columns.given or has_trees:
@@ -81,7 +82,8 @@ def records(source: Source) -> Iterator[Record]:
 def _delimiter(source: Source) -> str:
     if workbook_and_sheet(source.name):
         return ","
-    is_csv = source.options.format.lower() == "csv" if source.options.format else source.suffix == ".csv"
+    named = source.options.format or source.suffix.removeprefix(".")
+    is_csv = named.lower() == "csv"
     # Labelled examples have two columns, so a file that has no tabs must have another delimiter.
     has_other_delimiter = source.needs_labels and not any("\t" in line for line in source.glance)
     return likeliest_delimiter(source.glance) if is_csv or has_other_delimiter else "\t"

@@ -6,6 +6,7 @@ columns, whatever the order within their lines.
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -115,7 +116,7 @@ def _check_width(width: int, expected: int, place: str) -> None:
 def _form(cell: Any) -> tuple[str, int]:
     """The kind and depth of the column that a cell belongs to."""
     depth = 0
-    while isinstance(cell, tuple | list) and len(cell) == 2 and not np.isscalar(cell[0]):
+    while isinstance(cell, tuple | list) and len(cell) == 2 and not isinstance(cell[0], Real):
         cell = cell[0]
         depth += 1
     if hasattr(cell, "nnz"):
@@ -128,8 +129,7 @@ def example_like(model_example: Any, record: Record, source: str) -> Any:
     cells = _cells(record, source)
     unused = sorted(cells, key=_order)
     is_optional = all(column.is_optional for column in unused)
-    is_one_pair = any(column.depth for column in unused) and _is_one_pair(model_example, unused)
-    is_one_column = is_one_pair or not isinstance(model_example, tuple | list)
+    is_one_column = not isinstance(model_example, tuple | list) or _is_one_pair(model_example, unused)
     wanted = [model_example] if is_one_column else model_example
     row = []
     for model_cell in wanted:
@@ -153,16 +153,16 @@ def example_like(model_example: Any, record: Record, source: str) -> Any:
 def _is_one_pair(model_example: Any, columns: list[Column]) -> bool:
     """Whether an example with two cells is one of the line's pairs, rather than two columns."""
     kind, depth = _form(model_example)
-    return (
-        any((column.kind, column.depth) == (kind, depth) for column in columns)
-        and depth > 0
-        and _form(model_example[0]) == _form(model_example[1])
-    )
+    if depth == 0 or _form(model_example[0]) != _form(model_example[1]):
+        return False
+    return any((column.kind, column.depth) == (kind, depth) for column in columns)
 
 
 def _mismatch(wanted: Sequence[Any], cells: Cells, place: str) -> ValueError:
     def described(kind: str, depth: int) -> str:
-        return "a " + "pair of " * depth + _WORDS[kind] + ("s" if depth else "")
+        if depth == 0:
+            return f"a {_WORDS[kind]}"
+        return f"a pair of {_WORDS[kind]}s" if depth == 1 else f"nested pairs of {_WORDS[kind]}s"
 
     needed = ", ".join(described(*_form(cell)) for cell in wanted)
     found = ", ".join(f"{described(column.kind, column.depth)} ({column.name})" for column in cells)

@@ -50,7 +50,12 @@ def has_ready_tree(record: Record) -> bool:
 
 def holds_trees(records: Sequence[Record]) -> bool:
     """A majority decides, so that a broken tree is an error and a question in brackets is not."""
-    return sum(has_ready_tree(record) or looks_like_tree(record.input) for record in records) > len(records) / 2
+    n_trees = 0
+    for number, record in enumerate(records, 1):
+        n_trees += has_ready_tree(record) or looks_like_tree(record.input)
+        if max(n_trees, number - n_trees) > len(records) / 2:
+            break
+    return n_trees > len(records) / 2
 
 
 def record_tree(record: Record, source: str) -> Tree:

@@ -53,6 +53,8 @@ def _split(line: str) -> tuple[str, list[Part]]:
 
 
 def _vectors(tail: str) -> list[Part]:
+    if not tail.strip():
+        return []
     vectors, _, after = tail.partition("|EV|")
     if after.strip():
         raise ValueError(f"{after.strip()!r:.40} stands after |EV|; remove it, or make it a comment with #")

@@ -70,6 +70,7 @@ def test_only_uiuc_labels_are_cut_by_default(tmp_path):
         ("a.tsv", "A\t(S (N x))\nB\t(S (N y))\nB\t(S (N z)\n", "line 3, column 1: .* never closed"),
         ("a.csv", "text,label\n,A\n,B\n", "the column 'text' is empty"),
         ("a.csv", "If it is not too late to ask, why?\nWhy?\n", "line 2: one field"),
+        ("a.txt", "A\tWho is it?\nB Why is it?\nA\tHow is it?\n", "line 2: one field"),
         ("a.csv.gz", "text,label", "not a whole gzip"),
     ],
 )

@@ -123,6 +123,11 @@ def test_a_line_of_plain_text_is_a_text(saved, lines):
     assert texts(saved("a.txt", "\n".join(lines))) == lines
 
 
+def test_a_line_of_plain_text_may_have_a_tab_in_it(saved):
+    lines = ["Name\twhy is it asked?", "Age\twhy is it asked?", "Why?"]
+    assert texts(saved("a.txt", "\n".join(lines))) == lines
+
+
 def test_a_txt_file_that_was_trained_on_is_predicted_without_its_labels(saved):
     path = saved("a.txt", "HUM\tWho is it?\nLOC\tWhere is it?\n" * 3)
     assert texts(path) == read_examples(path).inputs == ["Who is it?", "Where is it?"] * 3
