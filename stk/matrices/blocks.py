@@ -17,7 +17,7 @@ from stk.utils.memory import check_fits
 Result = TypeVar("Result")
 BLOCK_SIZE = 3072  # examples; a block of doubles is 75 MB
 _TRANSPOSED_AT_ONCE = 64  # rows
-_MAPPED_AT_ONCE = 256  # rows
+_STORED_AT_ONCE = 256  # rows
 
 
 class AnyKernel(Protocol):
@@ -185,9 +185,18 @@ def copy_transposed(block: np.ndarray, out: np.ndarray) -> np.ndarray:
 def store_block(out: Any, place: Place, block: np.ndarray) -> None:
     """Put a block, and its mirror image if it has one, in an array-like store."""
     _store(out, place.rows, place.columns, block)
-    if place.is_mirrored:
-        mirror_image = copy_transposed(block, np.empty(block.shape[::-1], block.dtype))
-        _store(out, place.columns, place.rows, mirror_image)
+    if not place.is_mirrored:
+        return
+    # A store with chunks would write each of them again for every strip.
+    height = block.shape[1] if getattr(out, "chunks", None) else _STORED_AT_ONCE
+    for strip in spans(block.shape[1], height):
+        part = block[:, strip]
+        mirror_image = copy_transposed(part, np.empty(part.shape[::-1], block.dtype))
+        _store(out, _shifted(strip, place.columns.start), place.rows, mirror_image)
+
+
+def _shifted(span: slice, offset: int) -> slice:
+    return slice(span.start + offset, span.stop + offset)
 
 
 def _store(out: Any, rows: slice, columns: slice, values: np.ndarray) -> None:
@@ -196,6 +205,6 @@ def _store(out: Any, rows: slice, columns: slice, values: np.ndarray) -> None:
     if mapping is None or not hasattr(mmap, "MADV_DONTNEED"):
         out[rows, columns] = values
         return
-    for strip in spans(len(values), _MAPPED_AT_ONCE):
-        out[rows.start + strip.start : rows.start + strip.stop, columns] = values[strip]
+    for strip in spans(len(values), _STORED_AT_ONCE):
+        out[_shifted(strip, rows.start), columns] = values[strip]
         mapping.madvise(mmap.MADV_DONTNEED)  # written pages stay in the file, and stop counting as this process's

@@ -25,6 +25,7 @@ KERNELS = [
 @pytest.fixture(autouse=True)
 def small_blocks(monkeypatch):
     monkeypatch.setattr(blocks, "BLOCK_SIZE", 16)
+    monkeypatch.setattr(blocks, "_STORED_AT_ONCE", 5)
 
 
 @pytest.fixture
