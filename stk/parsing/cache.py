@@ -1,14 +1,12 @@
 """Analyses on disk, by model and text. SQLite lets several processes share the file."""
 
+import json
 import os
 import sqlite3
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
-
-import orjson
-import platformdirs
 
 from stk.parsing.analysis import Analysis
 from stk.parsing.back_end import files_fingerprint
@@ -24,6 +22,8 @@ _found_locked: set[Path] = set()  # this process never waits for these again
 
 def default_folder() -> Path:
     """The folder in STK_CACHE_DIR, or else the user's cache folder."""
+    import platformdirs
+
     return Path(os.environ.get("STK_CACHE_DIR") or platformdirs.user_cache_dir("stk"))
 
 
@@ -33,7 +33,7 @@ def _code_fingerprint() -> str:
 
 
 def _key(text: Text) -> str:
-    return orjson.dumps(text).decode()
+    return json.dumps(text)
 
 
 class ParseCache:
@@ -74,13 +74,13 @@ class ParseCache:
         with self._failing_softly():
             if self._path.exists() and self._path.stat().st_size:
                 with closing(self._connect()) as connection:
-                    rows = connection.execute(query, (self._model, orjson.dumps(list(by_key)).decode())).fetchall()
-                found = {by_key[key]: Analysis.from_json(orjson.loads(stored)) for key, stored in rows}
+                    rows = connection.execute(query, (self._model, json.dumps(list(by_key)))).fetchall()
+                found = {by_key[key]: Analysis.from_json(json.loads(stored)) for key, stored in rows}
         return found
 
     def put(self, analyses: Mapping[Text, Analysis]) -> None:
         """Store the analyses."""
-        rows = [(self._model, _key(text), orjson.dumps(analysis.as_json())) for text, analysis in analyses.items()]
+        rows = [(self._model, _key(text), json.dumps(analysis.as_json())) for text, analysis in analyses.items()]
         with self._failing_softly():
             self._path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
             if not self._path.exists():

@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Sequence
-
-import pycld2
+from functools import cache
 
 from stk.utils.errors import argument
 
@@ -15,7 +14,6 @@ _UNKNOWN = "un"
 _LATIN_LETTER = re.compile("[A-Za-z]")
 # The detector's code for each language that it names differently, or cannot tell from a close relative.
 _CODES = {"he": "iw", "nb": "no", "nn": "no", "ms": "id", "bs": "hr", "sr": "hr", "sco": "en"}
-_DETECTABLE = {code for name, code in pycld2.LANGUAGES if name in pycld2.DETECTED_LANGUAGES}
 
 
 def _detector_code(code: str) -> str:
@@ -23,8 +21,17 @@ def _detector_code(code: str) -> str:
     return _CODES.get(language, language)
 
 
+@cache
+def _detectable_codes() -> set[str]:
+    import pycld2
+
+    return {code for name, code in pycld2.LANGUAGES if name in pycld2.DETECTED_LANGUAGES}
+
+
 def _detect(text: str, *, guess: bool) -> tuple[str, str]:
     """The name and the code of the text's main language."""
+    import pycld2
+
     _, _, languages = pycld2.detect(text, isPlainText=True, bestEffort=guess)
     name, code, _, _ = languages[0]
     return name.title(), code
@@ -40,7 +47,7 @@ def _sample(texts: Sequence[str]) -> list[str]:
 def check_language(texts: Sequence[str], language: str, parser: str) -> None:
     """Refuse texts of which most are plainly in other languages than the one with this code."""
     expected = _detector_code(language)
-    if expected not in _DETECTABLE:
+    if expected not in _detectable_codes():
         return
     accepted = (expected, _UNKNOWN)
     sample = _sample(texts)

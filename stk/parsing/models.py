@@ -49,8 +49,3 @@ def analyse_batch(name: str, texts: list[Text]) -> dict[Text, Analysis]:
         with lock:
             analyses = model.analyse(texts)
     return dict(zip(texts, analyses, strict=True))
-
-
-def language(name: str) -> str:
-    """The code of the language that a model parses, such as "en"."""
-    return back_end(name).language()

@@ -5,13 +5,13 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from stk.io.text import check_length
 from stk.parsing.analysis import Span
 from stk.trees.escapes import BRACKETS
 from stk.utils.lists import as_list
 
 Text = str | tuple[str, ...]  # as it was typed, or as tokens
 
-LONGEST_TEXT = 100_000  # characters
 _LONGEST_RUN = 500  # characters without a space; a longer run is cut, since tokenizers take quadratic time on it
 _LONG_RUN = re.compile(rf"\S{{{_LONGEST_RUN}}}(?=\S)")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff\ud800-\udfff]")
@@ -24,13 +24,6 @@ _PLAIN_MARKS = {point: unicodedata.normalize("NFKC", chr(point)) for point in _W
 _PLAIN_MARKS |= {ord(mark): plain for marks, plain in _OTHER_MARKS.items() for mark in marks}
 # A wide mark brings its own space, so none is typed after it. Within a number it is no break.
 _UNSPACED_MARK = re.compile(r"[？！；。｡、､﹐﹑﹖﹗؟،؛](?=\w)|[，：](?=[^\W\d])|(?<!\d)[，：](?=\d)")
-
-
-def check_length(text: str, what: str) -> str:
-    """Refuse a text that is too long to parse. The message calls it `what`."""
-    if len(text) > LONGEST_TEXT:
-        raise ValueError(f"{what} has {len(text):,} characters and the limit is {LONGEST_TEXT:,}; split it")
-    return text
 
 
 def clean(text: str) -> str:

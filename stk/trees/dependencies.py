@@ -1,8 +1,8 @@
 """Dependency parses as trees, in the shapes of Croce, Moschitti and Basili (2011) and with KeLP's labels."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from collections.abc import Sequence
+from itertools import count
 from typing import Any, Literal, NamedTuple
 
 from stk.trees.tree import Tree
@@ -22,6 +22,13 @@ class Token(NamedTuple):
     lemma: str
     tag: str
     universal_tag: str
+    head: int
+    relation: str
+
+
+class Arc(NamedTuple):
+    """What a word depends on, and by which relation. The `head` of a root is -1."""
+
     head: int
     relation: str
 
@@ -83,6 +90,41 @@ def leaf_order(tokens: Sequence[Token]) -> list[int]:
     return [int(word_of_leaf(leaf)) for leaf in numbered.leaves()]
 
 
+def is_dependency_tree(tree: Tree) -> bool:
+    """Whether a tree is a relation-centred dependency tree."""
+    return any(label.startswith(RELATION_MARK) for label in tree.labels[-2:])
+
+
+def leaf_arcs(tree: Tree) -> dict[int, Arc]:
+    """The arc to each leaf of a relation-centred tree. Leaves are numbered from the left."""
+    arcs: dict[int, Arc] = {}
+    leaves = count()
+
+    def own_leaf(label: str, below: list[int]) -> int:
+        """The leaf that a node stands for. Under a relation, that is the only one that has no arc yet."""
+        if not below:
+            return next(leaves)
+        if not label.startswith(RELATION_MARK):
+            return below[0]
+        (head,) = (leaf for leaf in below if leaf not in arcs)
+        for leaf in below:
+            if leaf != head:
+                arcs[leaf] = Arc(head, arcs[leaf].relation)
+        arcs[head] = Arc(_ROOT, label.removeprefix(RELATION_MARK))
+        return head
+
+    tree.fold(own_leaf)
+    return arcs
+
+
+def ancestors(arcs: dict[int, Arc], leaf: int) -> list[int]:
+    """A leaf, its head, that one's head, and so on up to the main word of its sentence."""
+    path = [leaf]
+    while arcs[path[-1]].head != _ROOT:
+        path.append(arcs[path[-1]].head)
+    return path
+
+
 def spacy_tokens(words: Any) -> list[Token]:
     """The tokens of a spaCy `Doc` or `Span`, without its white space."""
     if len(words) and not words[0].doc.has_annotation("DEP"):
@@ -99,23 +141,3 @@ def spacy_tokens(words: Any) -> list[Token]:
 def from_spacy(words: Any, shape: Shape = "relation") -> Tree:
     """The dependency tree of a spaCy `Doc` or `Span`."""
     return dependency_tree(spacy_tokens(words), shape)
-
-
-def conllu_trees(lines: Iterable[str], source: str, shape: Shape = "relation") -> Iterator[Tree]:
-    """One tree a sentence. Multi-word tokens and empty nodes are no part of the basic tree."""
-    tokens: list[Token] = []
-    for number, line in enumerate(chain(lines, [""]), 1):
-        fields = ["" if field == "_" else field.strip() for field in line.split("\t")]
-        if not line.strip() and tokens:
-            try:
-                yield dependency_tree(tokens, shape)
-            except ValueError as error:
-                raise ValueError(f"{source}, the sentence that ends on line {number - 1}: {error}") from None
-            tokens = []
-        elif line.strip() and not line.startswith("#") and not (len(fields) > 1 and set(fields[0]) & set("-.")):
-            if len(fields) < 8 or fields[0] != str(len(tokens) + 1) or not fields[6].isdecimal():
-                raise ValueError(
-                    f"{source}, line {number}: expected word {len(tokens) + 1} of a sentence, in CoNLL-U's "
-                    "tab-separated columns and with a number as its head"
-                )
-            tokens.append(Token(fields[2] or fields[1] or "_", fields[4], fields[3], int(fields[6]) - 1, fields[7]))

@@ -5,12 +5,12 @@ which `scripts/bundled_parser/index.py` writes, says where each array lies in th
 tokenizer's rules. Nothing is unpickled.
 """
 
+import json
 import math
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import orjson
 
 from stk.resources import FOLDER
 
@@ -29,7 +29,7 @@ class Weights:
 
     def __init__(self, folder: Path = BUNDLED_FOLDER) -> None:
         self._folder = folder
-        self.index: dict[str, Any] = orjson.loads((folder / "index.json").read_bytes())
+        self.index: dict[str, Any] = json.loads((folder / "index.json").read_bytes())
 
     def stored(self, name: str) -> np.ndarray:
         """An array in the type in which it is stored."""
