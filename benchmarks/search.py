@@ -5,6 +5,7 @@ import random
 import tempfile
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from itertools import product
@@ -72,7 +73,7 @@ def short_questions(data: Path) -> Task:
     return archive, queries
 
 
-TASKS = {
+TASKS: dict[str, Callable[[Path], Task]] = {
     "Stack Exchange": stack_exchange,
     "Qatar Living": qatar_living,
     "Short questions": short_questions,

@@ -89,4 +89,5 @@ def _mean_directions(parts: list[sparse.csr_array], chunks: list[str]) -> np.nda
     subwords_of_chunks = count_matrix(np.concatenate([np.empty(0, np.int32), *ids]), bounds, len(subword_table()))
     counts = sparse.vstack(parts, format="csr") @ subwords_of_chunks
     distinct_ids = [counts.indices[start:end] for start, end in pairwise(counts.indptr.tolist())]
-    return unit_rows(sum(np.split(unit_rows(sum_subwords(distinct_ids)), len(parts))))
+    directions = np.split(unit_rows(sum_subwords(distinct_ids)), len(parts))
+    return unit_rows(np.sum(directions, axis=0))

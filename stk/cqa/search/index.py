@@ -91,7 +91,7 @@ class QuestionIndex(Model):
     @property
     def _change_lock(self) -> AbstractContextManager[bool]:
         """Changes take turns. A search takes no lock: it reads `searcher_` once, and that object never changes."""
-        return vars(self).setdefault("_lock", threading.RLock())
+        return self.__dict__.setdefault("_lock", threading.RLock())
 
     def __getstate__(self) -> dict[str, Any]:
         state = dict(super().__getstate__())
@@ -160,7 +160,8 @@ class QuestionIndex(Model):
         ----------
         X : list, array or data frame
             As for `fit`. A question with a known id, title and description brings only its new answers and links.
-            One with a known id and other text is an edit, and replaces the whole of the old thread.
+            One with a known id and other text is an edit, and replaces the old question. It keeps the old answers,
+            category and links only where it brings none.
 
         Returns
         -------

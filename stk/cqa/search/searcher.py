@@ -19,6 +19,7 @@ from stk.text.encoder import Encoder, Role
 if TYPE_CHECKING:
     from stk.cqa.ranking.ranker import QuestionRanker
 
+_REST_OF_THREAD = ("answers", "category", "duplicate_of", "linked_to")
 _FORUM_SAMPLE = 500  # questions, which are enough to tell what a forum is about
 
 
@@ -57,13 +58,15 @@ class Searcher:
     def with_questions(self, questions: list[Question]) -> Self:
         """A searcher that also has these threads. Each takes the place of any other text that had its id."""
         given = merge_threads(questions)
-        rows_of_ids = self.collection.find("id", text_keys(question.id for question in given if question.id))
-        outdated = set(chain.from_iterable(rows_of_ids))
+        rows_of_threads = self.collection.find("thread", thread_keys(given))
+        ids = [question.id for question in given if question.id]
+        rows_of_id = dict(zip(ids, self.collection.find("id", text_keys(ids)), strict=True))
+        outdated = set(chain.from_iterable(rows_of_id.values()))
         new = []
         updated = []
-        for question, rows in zip(given, self.collection.find("thread", thread_keys(given)), strict=True):
+        for question, rows in zip(given, rows_of_threads, strict=True):
             if not rows:
-                new.append(question)
+                new.append(self._edited(rows_of_id.get(question.id, []), question))
                 continue
             known = self.collection.profile(rows[0])
             (thread,) = merge_threads([known.question, question])
@@ -75,6 +78,13 @@ class Searcher:
         collection = self.collection.without(outdated).extended(updated)
         grown = replace(self, collection=collection).extended(new)
         return grown._with_ranker_judged() if len(self.collection) < _FORUM_SAMPLE else grown
+
+    def _edited(self, old_rows: list[int], question: Question) -> Question:
+        """An edit of a question seldom comes with the rest of its thread, which it then keeps."""
+        if len(old_rows) != 1:
+            return question
+        old = self.collection.profile(old_rows[0]).question
+        return replace(question, **{part: getattr(question, part) or getattr(old, part) for part in _REST_OF_THREAD})
 
     def _with_ranker_judged(self) -> Self:
         if self.ranker is None:

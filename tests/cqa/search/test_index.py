@@ -1,9 +1,12 @@
 import copy
+import json
 import pickle
 import random
+import shutil
 import threading
 import zipfile
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -16,6 +19,7 @@ import stk
 from stk import Question, QuestionIndex
 from stk.cqa.search import collection, searcher
 from stk.cqa.search.keys import text_keys
+from stk.io.archive import open_archive
 from stk.parsing.parser import Parser
 
 QUERY = ("Landlord is keeping my security deposit", "What can I do?")
@@ -185,6 +189,12 @@ def test_a_known_question_brings_its_new_answers_and_links(forum):
     assert index.n_questions == 72
 
 
+def test_an_edit_that_brings_no_answers_keeps_the_old_ones():
+    index = QuestionIndex().fit([Question("Nite busses", "Any?", "The N7.", "Travel", id=1)])
+    (edited,) = index.add([Question("Night buses", id=1)]).questions()
+    assert edited == Question("Night buses", "", "The N7.", "Travel", id=1)
+
+
 def test_questions_that_come_with_one_id_are_all_kept():
     with pytest.warns(UserWarning, match="same id, such as '1'"):
         index = QuestionIndex().fit([Question("Taxis", id=1), Question("Bread", id=1)])
@@ -206,7 +216,7 @@ def test_removed_text_leaves_the_file(forum, change, tmp_path):
     index = QuestionIndex().fit([*forum[:9], secret, *forum[9:]])
     assert traces_in(index) == traces
     if change == "edit":
-        index.add([Question("Piano tuning", id="s1")])
+        index.add([Question("Piano tuning", answers="Ask a tuner.", id="s1")])
     else:
         index.remove("s1" if change == "by id" else secret)
     assert traces_in(index) == []
@@ -288,9 +298,18 @@ def test_it_ends_a_pipeline_and_is_scored_in_a_grid_search(forum):
     assert search.fit(forum + repeats).best_score_ > 0.9
 
 
-def test_a_moved_encoder_is_found_and_a_changed_one_refused(forum, tiny_encoder, tmp_path):
-    import shutil
+def test_an_index_of_format_2_is_rebuilt_from_its_questions(tmp_path):
+    path = Path(__file__).parents[2] / "models" / "index-2.stk"
+    index = stk.load(path)
+    with open_archive(path) as (_, state):
+        stored = [json.loads(line)[0] for line in state["records"].tobytes().splitlines()]
+    assert list(index.questions()) == [Question(*parts) for parts in stored]
+    index.save(tmp_path / "i.stk")
+    assert found(stk.load(tmp_path / "i.stk")) == found(index)
+    assert "deposit" in str(index.search(QUERY)[0].question)
 
+
+def test_a_moved_encoder_is_found_and_a_changed_one_refused(forum, tiny_encoder, tmp_path):
     from safetensors.numpy import load_file, save_file
 
     shutil.copytree(tiny_encoder, tmp_path / "first")
