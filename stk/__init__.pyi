@@ -11,6 +11,7 @@ from stk.cqa.reading import read_threads as read_threads
 from stk.cqa.reading import read_topics as read_topics
 from stk.cqa.search.index import QuestionIndex as QuestionIndex
 from stk.cqa.topics.classifier import TopicClassifier as TopicClassifier
+from stk.formats.reading import read_examples as read_examples
 from stk.formats.reading import read_labelled_trees as read_labelled_trees
 from stk.formats.reading import read_trees as read_trees
 from stk.formats.reading import write_trees as write_trees

@@ -9,7 +9,6 @@ from numpy.testing import assert_allclose
 from scipy import linalg
 
 import stk
-from stk.classify.datasets import read_dataset
 
 
 @pytest.fixture(scope="module")
@@ -53,7 +52,7 @@ def test_the_default_semantic_matrix_is_definite_enough(uiuc):
 
 
 def test_uiuc_labels(data):
-    questions = read_dataset(data / "uiuc/train_5500.label")
+    questions = stk.read_examples(data / "uiuc/train_5500.label")
     assert len(questions.inputs) == 5452
     assert [len(set(questions.at_level(level).labels)) for level in (None, "coarse", "fine")] == [6, 6, 50]
 
@@ -78,7 +77,7 @@ def test_treebanks(data):
 
 
 def test_the_papers_system_by_cross_validation(data):
-    questions = read_dataset(data / "uiuc/train_5500.label").coarse()
+    questions = stk.read_examples(data / "uiuc/train_5500.label").coarse()
     result = stk.QuestionClassifier(("classes", "wordnet", "ne")).fit_cross_validated(
         questions.inputs, questions.labels
     )

@@ -223,9 +223,8 @@ class TreeKernelRanker(KernelScorer):
             raise ValueError(f"{dataset.name} does not say which query each example belongs to; give each line a qid:")
         if predictions is None:
             predictions = self.predictions(dataset.inputs)
-        return Evaluation(
-            method, dataset.name, self.scores(dataset.inputs, dataset.labels, predictions, dataset.groups)
-        )
+        scores = self.scores(dataset.inputs, dataset.targets(), predictions, dataset.groups)
+        return Evaluation(method, dataset.name, scores)
 
     def _pack_fitted(self) -> State:
         return super()._pack_fitted() | {"lowest_target": self.lowest_target_}

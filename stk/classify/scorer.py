@@ -7,7 +7,8 @@ import numpy as np
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from stk.formats.readers import TREES
+from stk.formats.dataset import Dataset
+from stk.formats.readers import Reader, reader_like
 from stk.io.archive import State
 from stk.kernels.adapters import check_kernel, own_kernel, set_input_tags
 from stk.learning.folds import Decisions, Fold, run_folds
@@ -39,7 +40,6 @@ def real_targets(y: Any, n_examples: int) -> np.ndarray:
 class KernelScorer(Predictor):
     """A subclass checks its targets, and gives `_fit` the function that solves for them."""
 
-    reader = TREES
     _constraints: ClassVar[Constraints] = {"kernel": optional(check_kernel), "C": check_positive}
 
     kernel: Any
@@ -128,6 +128,10 @@ class KernelScorer(Predictor):
         check_is_fitted(self)
         values = self.machine_.decide(self.machine_.kernel.checked(X))
         return self._predictions(Decisions.of(values))
+
+    def own_labels(self, labels: list[Any]) -> list[Any]:
+        """A file's targets as numbers."""
+        return Dataset("the file", [], labels).targets()
 
     def answers(self, X: Any, top: int = 1, share: float | None = None) -> list[dict[str, Any]]:
         """Each input's value."""

@@ -137,6 +137,8 @@ def check_outputs(args: Namespace, *paths: str | None, folders: bool = False) ->
         value = getattr(args, name, None)
         inputs += value if isinstance(value, list) else [value]
     inputs += given(args, "classes", "vectors", "encoder", "answer_types", "ranker").values()
+    if getattr(args, "inputs", None) == []:
+        inputs.append("-")  # standard input may be redirected from a file
     if args.parser:
         inputs.append(args.parser.partition(":")[2])
     outputs.check_outputs(paths, inputs, folders=folders)

@@ -1,6 +1,7 @@
 """stk train: a kernel machine on texts or trees."""
 
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
+from dataclasses import replace
 from typing import Any
 
 import stk
@@ -64,9 +65,10 @@ def run(args: Namespace) -> None:
     if reader is TEXTS:
         training = Training(_text_classifier(args), data, test, seconds)
     elif args.regression:
-        training = Training(_regressor(args, data), data, test, seconds)
+        training = Training(_regressor(args, data), replace(data, labels=data.targets()), test, seconds)
     elif data.groups is not None and args.ranking:
-        training = Training(_ranker(args, data), data, test, seconds, {"groups": data.groups})
+        numeric = replace(data, labels=data.targets())
+        training = Training(_ranker(args, data), numeric, test, seconds, {"groups": data.groups})
     else:
         training = Training(_tree_classifier(args, data), data, test, seconds)
     if args.tune:
@@ -89,10 +91,12 @@ def _text_classifier(args: Namespace) -> Any:
 
 
 def _kernel(args: Namespace, data: Dataset) -> Any:
+    from stk.kernels.default_combination import default_combination  # which imports scikit-learn
+
     _refuse(args, _TEXT_OPTIONS, f"works on text, and {data.name} holds trees; leave it out, or train on text")
     if not args.regression:
         _refuse(args, ("epsilon",), "belongs to --regression; add that, or leave it out")
-    return options.kernel(args, "features", "classes", "vectors")
+    return default_combination(options.kernel(args, "features", "classes", "vectors"), data.columns)
 
 
 def _tree_classifier(args: Namespace, data: Dataset) -> Any:
