@@ -88,6 +88,6 @@ def full_ranker(pairs, classifier):
     """Every group of features, and the CNN."""
     import stk
 
-    return stk.QuestionRanker("all", cnn_weight=0.5, epochs=3, answer_types=classifier).fit(
+    return stk.QuestionRanker("all", cnn_weight=0.5, epochs=3, answer_types=classifier, n_jobs=1).fit(
         pairs[0][:130], pairs[1][:130]
     )

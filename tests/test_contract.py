@@ -61,7 +61,9 @@ def cases(questions, parsed, pairs, forum, classifier):
         ),
         "TopicClassifier": Case(stk.TopicClassifier(vectors="learn", n_jobs=1), posts, topics, {"C": [0.1, 1]}),
         "TopicClassifier network": Case(
-            stk.TopicClassifier("cnn", features=["ngrams", "answer_types"], answer_types=classifier, epochs=1),
+            stk.TopicClassifier(
+                "cnn", features=["ngrams", "answer_types"], answer_types=classifier, epochs=1, n_jobs=1
+            ),
             posts,
             topics,
             {"C": [0.1]},

@@ -136,6 +136,4 @@ def load(
     if encoder is not None:
         overrides["encoder"] = encoder
     with open_archive(path) as (kind, state):
-        if not issubclass(model_class(kind), Model):
-            return model_class(kind).unpack(state, overrides.get("n_jobs", -1))
         return model_class(kind).unpack(state, overrides)

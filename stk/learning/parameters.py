@@ -9,7 +9,6 @@ import stk
 from stk.io.archive import State
 from stk.kernels.base import Kernel
 from stk.kernels.packing import pack_value, unpack_value
-from stk.parsing.parser import Parser
 from stk.utils.checks import check_choice
 
 Overrides = Mapping[str, Any]  # parameters that belong to the machine which loads a model, such as n_jobs
@@ -51,10 +50,10 @@ def with_overrides(parameters: dict[str, Any], overrides: Overrides) -> dict[str
 def _pack(value: Any) -> State:
     if isinstance(value, np.random.RandomState):
         return {"random_state": pack_value(value.get_state())}
-    if isinstance(value, Parser):
-        return {"parser": pack_parameters(value.get_params())}
     if hasattr(value, "_pack_fitted"):
         return {"model": value.pack()}
+    if hasattr(value, "analyse"):  # a Parser, which the light install cannot import
+        return {"parser": pack_parameters(value.get_params())}
     return {"value": pack_value(value)}
 
 
@@ -64,7 +63,7 @@ def _unpack(packed: State, overrides: Overrides) -> Any:
         random_state.set_state(unpack_value(packed["random_state"]))
         return random_state
     if "parser" in packed:
-        return Parser(**unpack_parameters(packed["parser"], overrides))
+        return stk.Parser(**unpack_parameters(packed["parser"], overrides))
     if "model" in packed:
         return model_class(packed["model"]["kind"]).unpack(packed["model"], overrides)
     return unpack_value(packed["value"])
