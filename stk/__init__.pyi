@@ -33,6 +33,8 @@ from stk.kernels.vector_kernel import VectorKernel as VectorKernel
 from stk.learning.model import load as load
 from stk.learning.ranking_scores import ranking_scores as ranking_scores
 from stk.parsing.parser import Parser as Parser
+from stk.parsing.path_enclosed import PathEnclosedTrees as PathEnclosedTrees
+from stk.parsing.relational import RelationalTrees as RelationalTrees
 from stk.trees.conversions import as_tree as as_tree
 from stk.trees.tree import Tree as Tree
 from stk.utils.cluster import on_cluster as on_cluster

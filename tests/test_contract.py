@@ -36,9 +36,13 @@ def cases(questions, parsed, pairs, forum, classifier):
     some_pairs, relevant = pairs[0][:N], pairs[1][:N]
     kernel = stk.SemanticTreeKernel(0.3, features=["classes"], classes={"place": ["city", "river"]}, n_jobs=1)
     sizes = [tree.n_nodes for tree in trees]
-    ranker = stk.QuestionRanker().fit(some_pairs, relevant)
+    with_spans = [(f"Tom asks: {text}", (0, 3), (10, 12)) for text in texts]
+    text_pairs = list(zip(texts, reversed(texts), strict=True))
+    ranker = stk.QuestionRanker().fit(*pairs)
     return {
         "Parser": Case(stk.Parser(cache=False, n_jobs=1), texts, labels, {"progress": [True, False]}),
+        "PathEnclosedTrees": Case(stk.PathEnclosedTrees(n_jobs=1), with_spans, labels, {"sequence": [True, False]}),
+        "RelationalTrees": Case(stk.RelationalTrees(n_jobs=1), text_pairs, labels, {"focus": [False, True]}),
         "KernelTransformer": Case(stk.KernelTransformer(kernel), trees, labels, {"kernel__lam": [0.2, 0.5]}),
         "TreeNystroem": Case(stk.TreeNystroem(kernel, 20), trees, labels, {"n_components": [5, 10]}),
         "TreeKernelSVC": Case(
@@ -75,6 +79,8 @@ def cases(questions, parsed, pairs, forum, classifier):
 
 NAMES = [
     "Parser",
+    "PathEnclosedTrees",
+    "RelationalTrees",
     "KernelTransformer",
     "TreeNystroem",
     "TreeKernelSVC",

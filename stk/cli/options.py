@@ -29,6 +29,25 @@ def positive(text: str) -> int:
     return int(text)
 
 
+def cutoff(text: str) -> int | str:
+    """An option's value as a depth of a ranking, or "none"."""
+    return "none" if text.lower() == "none" else positive(text)
+
+
+def add_cutoff(command: ArgumentParser) -> None:
+    """Add the option that `with_cutoff` uses."""
+    command.add_argument("--cutoff", type=cutoff, metavar="K", help="candidates of a query that MAP counts, or none")
+
+
+def with_cutoff(args: Namespace, model: Any) -> Any:
+    """The model, with the cut-off of its ranking measures if the user gave one."""
+    if args.cutoff is None:
+        return model
+    if "cutoff" not in model.get_params(deep=False):
+        raise ValueError(f"--cutoff is for a ranker of questions, not a {model.kind}; leave it out")
+    return model.set_params(cutoff=None if args.cutoff == "none" else args.cutoff)
+
+
 def given(args: Namespace, *names: str) -> dict[str, Any]:
     """Those of these options that the user gave, so that the library's defaults hold for the rest."""
     values = {name: getattr(args, name, None) for name in names}

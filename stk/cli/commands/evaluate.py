@@ -13,6 +13,7 @@ def add_arguments(command: ArgumentParser) -> None:
     options.add_model(command)
     command.add_argument("data", nargs="*", metavar="DATA", help="labelled examples; an index needs none")
     options.add_level(command, "as the model's")
+    options.add_cutoff(command)
     add_report(command)
     options.add_reading(command)
 
@@ -23,6 +24,7 @@ def run(args: Namespace) -> None:
     seconds: dict[str, float] = {}
     with timed(seconds, "read"):
         model = options.model(args, args.model, needs="evaluation", advice="give a model or an index")
+        model = options.with_cutoff(args, model)
     with timed(seconds, "predict"):
         evaluation = model.evaluation(args.data, options.reading(args), args.labels)
     report(args, Summary(evaluation, {"model": args.model} | model.describe(), seconds))
