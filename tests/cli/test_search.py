@@ -36,6 +36,7 @@ def test_editing_and_removing(run):
     assert "the id '9'" in run("index", "a.index.stk", "--remove", 2, 9, status=1)
     assert "Removed 2." in run("index", "a.index.stk", "--remove", 2, "Bread")
     assert titles("a.index.stk") == ["Cabs", "Kites"]
+    assert "has no encoder" in run("index", "b.csv", "--add", "a.index.stk", "--encoder", "any", status=1)
     assert "named before it" in run("index", "--remove", 1, status=1)
 
 

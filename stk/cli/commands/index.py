@@ -48,6 +48,8 @@ def run(args: Namespace) -> None:
     if changed:
         with _turn_at(out):
             index = options.model(args, changed, needs="search", advice="make an index with `stk index`")
+            if args.encoder and not index.describe()["encoder"]:
+                raise ValueError(f"{changed} has no encoder; leave out --encoder, or build the index again with it")
             n_before = index.n_questions
             n_removed = n_before - index.remove(args.remove or []).n_questions
             index.add(questions).save(out)

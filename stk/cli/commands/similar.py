@@ -12,7 +12,6 @@ from stk.cli.inputs import input_batches
 from stk.cqa.questions import Question
 from stk.cqa.reading import THREADS
 from stk.cqa.search.index import QuestionIndex, Similar
-from stk.formats.options import ReadOptions
 from stk.text.markup import plain_text, without_surrogates
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")  # in a stranger's post, these could drive the terminal
@@ -28,6 +27,7 @@ def add_arguments(command: ArgumentParser) -> None:
     command.add_argument("description", nargs="?", default="", metavar="DESCRIPTION")
     command.add_argument("--top", type=options.positive, default=5, metavar="K", help="questions to show (default: 5)")
     command.add_argument("--answers", type=options.positive, default=3, metavar="K", help="of each (default: 3)")
+    options.add_reading(command)
 
 
 def run(args: Namespace) -> None:
@@ -42,7 +42,7 @@ def _questions(args: Namespace) -> Iterator[Any]:
     if args.question is not None:
         yield Question(args.question, args.description)
         return
-    for batch in input_batches([], THREADS, ReadOptions(), reply_to_errors=args.json):
+    for batch in input_batches([], THREADS, options.reading(args), reply_to_errors=args.json):
         yield from batch.replies(batch.inputs)
 
 
@@ -71,5 +71,5 @@ def _as_text(similar: Similar, n_answers: int) -> str:
     paragraphs = [_paragraph(heading, f"{similar.score:.2f}  "), _paragraph(question.description, _INDENT)]
     paragraphs += [_paragraph(answer, f"{_INDENT}> ") for answer in question.answers[:n_answers]]
     if len(question.answers) > n_answers:
-        paragraphs.append(f"{_INDENT}and {len(question.answers) - n_answers} more answers")
+        paragraphs.append(f"{_INDENT}and {len(question.answers) - n_answers} more")
     return "\n".join(filter(None, paragraphs)) + "\n"

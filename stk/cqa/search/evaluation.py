@@ -51,11 +51,15 @@ class Estimate(NamedTuple):
 
 
 def _mean(values: np.ndarray, least: float = 0) -> Estimate:
-    """With Student's interval, for values from `least` to 1."""
+    """With Student's interval, for values from `least` to 1.
+
+    The spread counts those two extremes too, or a few equal values would look certain.
+    """
     mean = float(values.mean())
     if len(values) < 2:
         return Estimate(mean, least, 1)
-    margin = float(stats.t.ppf(0.975, len(values) - 1) * stats.sem(values))
+    deviation = np.append(values, [least, 1]).std(ddof=1)
+    margin = float(stats.t.ppf(0.975, len(values) - 1) * deviation / np.sqrt(len(values)))
     return Estimate(mean, max(mean - margin, least), min(mean + margin, 1))
 
 

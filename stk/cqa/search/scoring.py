@@ -22,7 +22,7 @@ _SUBWORD_SHARE = 0.3  # of the likeness; the rest is BM25's
 _MEANINGFUL_SUBWORD = 3  # characters
 _ENCODER_SHARE = 0.3  # of the likeness; the rest is as without an encoder
 _WHOLE_AND_TITLE = (2 / 3, 1 / 3)  # the weights of an encoder's two vectors
-_LEAST_COSINE = 0.1  # of a question that shares no word with the query and is still a match
+_LEAST_MATCH = 0.03  # a cosine times its share, for a question that has no word of the query
 
 # The logistic curve, fitted to the best 20 candidates of the queries of four archives.
 _INTERCEPT = -6.0
@@ -56,12 +56,12 @@ def log_odds(collection: Collection, new: Profile) -> np.ndarray:
     share = _subword_share(new.question)
     likeness = (1 - share) * _above_mean(keywords.scores, keywords.limit + _UNSEEN_WORDS)
     likeness += share * _above_mean(cosines, 1)
-    is_match = (keywords.scores > 0) | (cosines > _LEAST_COSINE)
+    is_match = (keywords.scores > 0) | (share * cosines > _LEAST_MATCH)
     slope = _SLOPE
     if new.encoded is not None:
         cosines = _encoder_cosines(collection, new.encoded)
         likeness = (1 - _ENCODER_SHARE) * likeness + _ENCODER_SHARE * _above_mean(cosines, 1)
-        is_match |= cosines > _LEAST_COSINE
+        is_match |= _ENCODER_SHARE * cosines > _LEAST_MATCH
         slope = _SLOPE_WITH_ENCODER
     return np.where(is_match, slope * likeness + _INTERCEPT, -np.inf)
 

@@ -72,6 +72,10 @@ def test_the_measures(linked):
     assert "BM25 alone" in str(scores)
 
 
+def test_a_few_queries_never_look_certain(linked):
+    assert QuestionIndex().fit(linked).evaluate(linked[3:5]).measures["bm25"]["mrr"] == (1, 0, 1)
+
+
 def test_given_questions_are_the_only_queries(linked):
     index = QuestionIndex().fit(linked)
     assert index.evaluate(linked[3:4]).ranks["index"].tolist() == [1]

@@ -91,9 +91,8 @@ def test_parts_of_unspaced_words_are_found():
 
 def test_a_script_that_the_vectors_do_not_know_is_searched_by_its_words():
     titles = ["Πού είναι η τράπεζα και τι ώρα κλείνει το απόγευμα;", "Ζάρα πετ", "Χαλασμένο ψυγείο"]
-    first, *others = QuestionIndex().fit(titles).search("τραπεζα")
-    assert first.question.title == titles[0]
-    assert all(similar.score < 0.01 for similar in others)
+    (match,) = QuestionIndex().fit(titles).search("τραπεζα")
+    assert match.question.title == titles[0]
 
 
 def test_markup_is_not_matched():
