@@ -63,12 +63,12 @@ def cross_validation(data: Path, systems: dict[str, dict[str, Any]]) -> None:
 
 def held_out_test(data: Path, systems: dict[str, dict[str, Any]]) -> None:
     """Trained on train, with the CNN's epoch chosen on dev."""
-    train = _read(data, *TRAIN)
+    X, y = _read(data, *TRAIN)
     dev = _read(data, "dev")
     pairs, relevant = _read(data, "test")
     header("System", *MEASURES, "MAP as yes or no")
     for name, settings in systems.items():
-        rankers = (stk.QuestionRanker(**settings, random_state=seed).fit(*train, dev=dev) for seed in SEEDS)
+        rankers = (stk.QuestionRanker(**settings, random_state=seed).fit(X, y, dev=dev) for seed in SEEDS)
         runs = np.array([_scores(pairs, relevant, ranker.decision_function(pairs)) for ranker in rankers])
         row(name, *(f"{values.mean():.2f} ± {values.std(ddof=1):.2f}" for values in runs.T))
 

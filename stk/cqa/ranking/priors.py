@@ -11,8 +11,9 @@ from stk.learning.folds import make_folds
 from stk.learning.ranking_scores import reciprocal_ranks
 from stk.utils.checks import check_share
 
-LARGEST_SHARE = 0.5
-_HALF_TRUSTED_QUERIES = 200
+LARGEST_SHARE = 0.2  # the index knows the whole archive, and a ranker only one pair, so the index has most of the say
+_HALF_TRUSTED_QUERIES = 30
+_SELECTION_BIAS = 2.7  # by which a ranker's logits exceed an index's, as labelled pairs are picked to be often relevant
 _PENALTIES = (300, 30, 3)  # the strongest first, so that it wins a tie
 _FEWEST_QUERIES = 50
 _STANDARD_ERRORS = 2  # by which a correction must beat the index, on queries that it did not learn from
@@ -35,7 +36,7 @@ class Candidates(NamedTuple):
 
 @dataclass(frozen=True)
 class Correction:
-    """The logit of a pair that has a prior: ``prior + features @ coefficients + share * (own logit - prior)``.
+    """Gives the logit of a pair that has a prior: that prior, plus a linear term, plus a share of the ranker's own.
 
     A ranker that learnt from an index's candidates has coefficients, and one that learnt from other pairs has a share.
     """
@@ -76,7 +77,7 @@ class Correction:
 
     def apply(self, priors: np.ndarray, features: np.ndarray, own_logits: np.ndarray) -> np.ndarray:
         """The corrected logits."""
-        return priors + features @ self.coefficients + self.share * (own_logits - priors)
+        return priors + features @ self.coefficients + self.share * (own_logits - _SELECTION_BIAS - priors)
 
     def pack(self) -> State:
         """The correction as the values of a model file."""

@@ -311,10 +311,15 @@ class QuestionRanker(Classifier):
 
     def scores(self, X: Any, y: Any, predictions: Predictions) -> Scores:
         """Accuracy and F1, with SemEval's measures of the ranking of each new question's candidates."""
-        queries = [pair.new for pair in as_pairs(X)]
+        pairs = as_pairs(X)
+        queries = [pair.new for pair in pairs]
         relevant = relevances(y, len(queries))
         scores = super().scores(X, self.own_labels(relevant), predictions)
         scores.ranking = ranking_scores(queries, relevant, predictions.decisions[:, 1], cutoff=self.cutoff)
+        priors = [pair.prior for pair in pairs]
+        if None not in priors:
+            of_index = ranking_scores(queries, relevant, priors, cutoff=self.cutoff)
+            scores.ranking |= {"index_MAP": of_index["MAP"], "index_MRR": of_index["MRR"]}
         scores.cutoff = self.cutoff
         return scores
 

@@ -13,7 +13,7 @@ from stk.utils.checks import check_count
 
 _SAMPLE = 1000  # questions
 _FEWEST_TO_JUDGE = 20
-_LEAST_COSINE = 0.8
+_LEAST_COSINE = 0.7  # samples of one forum reach 0.85 or more, and forums on neighbouring subjects 0.55
 
 
 @dataclass(frozen=True)

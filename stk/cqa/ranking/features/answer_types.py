@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
-from stk.classify.questions import QuestionClassifier
+import stk
 from stk.cqa.ranking.features.base import FeatureGroup, Forum, Shared
 from stk.cqa.ranking.profiles import Match, Profile, distinct_profiles, opening_sentences
 from stk.io.archive import State
@@ -22,7 +22,7 @@ class AnswerTypes(FeatureGroup):
 
     size = 2
 
-    classifier: QuestionClassifier
+    classifier: "stk.QuestionClassifier"
 
     @classmethod
     def learn(cls, forum: Forum) -> Self:
@@ -46,4 +46,4 @@ class AnswerTypes(FeatureGroup):
     def unpack(cls, state: State, overrides: Overrides) -> Self:
         """The group that `pack` described. The ranker's encoder is not the classifier's."""
         own_overrides = {name: value for name, value in overrides.items() if name != "encoder"}
-        return cls(QuestionClassifier.unpack(state["classifier"], own_overrides))
+        return cls(stk.QuestionClassifier.unpack(state["classifier"], own_overrides))
