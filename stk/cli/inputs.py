@@ -7,14 +7,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from stk.formats.options import ReadOptions
-from stk.formats.readers import Reader, source_records
+from stk.formats.readers import COMMAND_LINE, Reader, source_records
 from stk.formats.source import Source
 from stk.io import compression
 from stk.io.records import BLANK, Record, checked
 from stk.io.streams import STANDARD_INPUT, as_they_arrive, in_batches, standard_input_lines
 from stk.io.workbooks import workbook_and_sheet
 
-COMMAND_LINE = "the command line"
 _BATCH_SIZE = 8192
 _DATA_SUFFIXES = (
     *(".txt", ".text", ".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".xml", ".label", ".dat", ".klp"),

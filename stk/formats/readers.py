@@ -18,6 +18,7 @@ from stk.trees.tree import Tree, trees_in
 from stk.utils.errors import argument
 
 File = tuple[str, list[Record]]  # a file's name and its records
+COMMAND_LINE = "the command line"
 _LABEL_SEPARATORS = ",;|"
 
 
@@ -202,6 +203,14 @@ class TreeReader(Reader):
     def may_be_input(self, text: str) -> bool:
         """Whether an argument is in brackets, or is a sentence, which is then refused as one."""
         return text.lstrip().startswith("(") or len(text.split()) > 1
+
+    def argument_records(self, texts: Sequence[str]) -> list[Record]:
+        """Each argument is a tree in brackets, or each is a line of SVM-Light-TK or KeLP."""
+        lines = [text.replace("\n", " ") for text in texts]
+        source = Source(COMMAND_LINE, ReadOptions(), self.layout, stream=lines, line_by_line=True)
+        if choose_format(source).name not in ("svmlight", "kelp"):
+            return super().argument_records(texts)
+        return list(checked((record._replace(unit="argument") for record in source_records(source)), COMMAND_LINE))
 
     def inputs(self, records: Sequence[Record], source: str) -> list[Any]:
         """The tree in each row."""

@@ -10,7 +10,7 @@ import stk
 from stk.cli.inputs import input_batches
 from stk.cqa.reading import PAIRS
 from stk.formats.options import ReadOptions
-from stk.formats.readers import TEXTS, TREES
+from stk.formats.readers import TEXTS, TREES, reader_like
 
 
 @pytest.fixture(autouse=True)
@@ -54,6 +54,17 @@ def inputs(*arguments, reader=TEXTS):
 def test_arguments_that_are_questions(arguments):
     Path("docs").mkdir()
     assert inputs(*arguments) == arguments
+
+
+def test_arguments_that_are_trees_or_whole_lines():
+    dog, cat = stk.read_trees("(N dog) (N cat)")
+    assert inputs("(N dog)", "(N cat)", reader=TREES) == inputs(
+        "1 |BT| (N dog) |ET|", "|BT| (N cat) |ET|", reader=TREES
+    )
+    pair = "|<| |BT:t| (N dog) |ET| |,| |BT:t| (N cat) |ET| |>|"
+    assert inputs(pair, reader=reader_like((cat, cat))) == [(dog, cat)]
+    with pytest.raises(ValueError, match="argument 2: the trees are not closed"):
+        inputs("|BT| (N dog) |ET|", "|BT| (N cat)", reader=TREES)
 
 
 def test_arguments_that_are_files():
