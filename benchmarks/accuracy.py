@@ -16,8 +16,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC, LinearSVC
 
 import stk
-from stk.classify.datasets import Dataset, read_dataset
 from stk.classify.seeds import propose_seeds
+from stk.formats.dataset import Dataset
+from stk.formats.reading import read_examples
 from stk.learning.folds import group_numbers, make_folds
 from stk.learning.scores import SingleLabelScores
 from stk.lexicon.growing import grow_classes
@@ -145,7 +146,7 @@ def main() -> None:
     options.add_argument("--encoder", help="a sentence-transformers model, for the systems that use one")
     options.add_argument("--parser", action="append", default=[], help="a parser to score; repeat it")
     args = options.parse_args()
-    train, test = (read_dataset(args.data / "uiuc" / name) for name in ("train_5500.label", "TREC_10.label"))
+    train, test = (read_examples(args.data / "uiuc" / name) for name in ("train_5500.label", "TREC_10.label"))
     for name in args.tables:
         TABLES[name](train, test, args)
 

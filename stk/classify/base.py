@@ -14,7 +14,7 @@ from stk.classify.problem import Problem, check_landmarks, count_landmarks
 from stk.io.archive import State, checked_array
 from stk.kernels.adapters import check_kernel
 from stk.kernels.base import Kernel
-from stk.kernels.sums import Summand, summands
+from stk.kernels.sums import Summand
 from stk.learning.calibration import Calibration
 from stk.learning.classifier import Classifier
 from stk.learning.folds import FOLDS, Decisions, HeldOut, group_numbers
@@ -67,6 +67,10 @@ class KernelClassifier(Classifier):
         """New input, as the fitted kernel reads it."""
 
     @abstractmethod
+    def _used_parts(self) -> dict[str, Summand]:
+        """The fitted kernel taken apart again, under the names that have weight in `weights_`."""
+
+    @abstractmethod
     def _shown_support(self, position: int) -> str:
         """A support example, as an explanation lists it."""
 
@@ -80,6 +84,10 @@ class KernelClassifier(Classifier):
     def _learns(self, parts: dict[str, Summand]) -> bool:
         has_free_weight = any(not part.is_weighted for part in parts.values())
         return bool(self.learn_weights) and (has_free_weight or self.C is None)
+
+    def _is_costly(self, name: str) -> bool:
+        """Whether this part needs work, such as parsing, that only dropping all such parts would save."""
+        return False
 
     def _sentence_vectors(self, inputs: Any) -> np.ndarray | None:
         """Vectors of length 1 for the scope score, if the inputs have any."""
@@ -97,13 +105,13 @@ class KernelClassifier(Classifier):
             raise ValueError("every kernel has the weight 0; give one a weight above 0")
         if self._learns(used):
             with timed(self.seconds_, "kernel weights"):
-                learnt = learn_weights(list(used.values()), examples, labels, problem.groups)
+                costly = [position for position, name in enumerate(used) if self._is_costly(name)]
+                learnt = learn_weights(list(used.values()), examples, labels, problem.groups, costly)
             if learnt is not None:
                 problem = problem.with_weights(dict(zip(used, learnt.weights, strict=True)))
                 problem = replace(problem, C=float(self.C or learnt.C))
         if len(used) < len(parts) or not all(problem.weights.values()):
-            kept_examples = problem.kernel.checked(examples)
-            problem = replace(problem, examples=kept_examples, groups=self._groups(inputs, kept_examples))
+            problem = replace(problem, groups=self._groups(inputs, problem.kernel.checked(examples)))
         return problem
 
     def _solver(self, problem: Problem, n_landmarks: int | None) -> Solver:
@@ -239,11 +247,6 @@ class KernelClassifier(Classifier):
     def can_explain(self) -> bool:
         """Whether this model has `explain`, as a model on any kernel does."""
         return True
-
-    def _used_parts(self) -> dict[str, Summand]:
-        names = [name for name, weight in self.weights_.items() if weight]
-        parts = [part for part in summands(self.machine_.kernel) if part.weight]
-        return dict(zip(names, parts, strict=True))
 
     def explain(self, example: Any, label: Any = None, top: int = 8) -> Explanation:
         """Take one example's decision value apart.

@@ -11,7 +11,7 @@ from stk.kernels.packing import pack_examples, pack_kernel, unpack_examples, unp
 from stk.kernels.sums import Summand, weighted_sum
 from stk.learning.classifier import migrate_classes
 from stk.lexicon.vectors import unpack_vectors
-from stk.utils.examples import ColumnTable
+from stk.utils.examples import ColumnTable, part_of
 
 
 def _parameters(state: State) -> dict[str, Any]:
@@ -27,9 +27,14 @@ def _parameters(state: State) -> dict[str, Any]:
 
 def _fitted(state: State, kernel: Kernel, examples: Any, weights: dict[str, float]) -> State:
     codes = checked_array(state["support_codes"], "i", (None,), "support labels")
+    machine = {
+        "kernel": pack_kernel(kernel),
+        "examples": pack_examples(examples),
+        "first_example": pack_examples(part_of(examples, slice(1))),
+    }
     return {
         **migrate_classes(state["classes"], state["sharpness"]),
-        "machine": {"kernel": pack_kernel(kernel), "examples": pack_examples(examples), **state["machine"]},
+        "machine": machine | state["machine"],
         "weights": weights,
         "C": state["C"],
         "landmarks": state.get("landmarks"),

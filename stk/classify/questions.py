@@ -16,7 +16,7 @@ from stk.formats.readers import TEXTS
 from stk.io.archive import State
 from stk.io.text import StrPath
 from stk.kernels.adapters import own_kernel
-from stk.kernels.base import Kernel
+from stk.kernels.base import Column, Kernel
 from stk.kernels.sums import Summand
 from stk.kernels.tree_kernels import WORD_FEATURES, SimilarWords, TreeKernel
 from stk.learning.folds import Decisions, group_numbers
@@ -217,6 +217,9 @@ class QuestionClassifier(KernelClassifier):
     def _learns(self, parts: dict[str, Summand]) -> bool:
         return len(parts) > 1 and super()._learns(parts)
 
+    def _is_costly(self, name: str) -> bool:
+        return KERNELS[name].needs_parse
+
     def _groups(self, inputs: list[str], examples: Any) -> np.ndarray:
         """Case and punctuation can change a parse, but do not make another question."""
         by_words = group_numbers(tuple(split_words(text.lower())) for text in inputs)
@@ -226,6 +229,13 @@ class QuestionClassifier(KernelClassifier):
         super()._keep(inputs, problem, solution, rows)
         self._features = {name: feature for name, feature in self._features.items() if self.weights_[name]}
         self.support_texts_ = take(inputs, solution.support)
+
+    def _used_parts(self) -> dict[str, Summand]:
+        # Not `summands`, which would also take apart a tree kernel that is a sum itself.
+        kernel = self.machine_.kernel
+        columns = [inner for inner in (kernel, *kernel.get_params().values()) if isinstance(inner, Column)]
+        kernels = {column.column: column.kernel for column in columns}
+        return {name: Summand(weight, kernels[name], (name,)) for name, weight in self.weights_.items() if weight}
 
     @property
     def kernel_(self) -> Kernel | None:

@@ -8,7 +8,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from stk.formats.dataset import Dataset
-from stk.formats.readers import TREES
+from stk.formats.readers import TREES, Reader
 from stk.io.archive import State
 from stk.kernels.adapters import check_kernel, own_kernel, set_input_tags
 from stk.learning.folds import Decisions, Fold, run_folds
@@ -40,7 +40,6 @@ def real_targets(y: Any, n_examples: int) -> np.ndarray:
 class KernelScorer(Predictor):
     """A subclass checks its targets, and gives `_fit` the function that solves for them."""
 
-    reader = TREES
     _constraints: ClassVar[Constraints] = {"kernel": optional(check_kernel), "C": check_positive}
 
     kernel: Any
@@ -97,6 +96,11 @@ class KernelScorer(Predictor):
         tags = set_input_tags(super().__sklearn_tags__(), self.kernel)
         tags.target_tags.required = True
         return tags
+
+    @property
+    def reader(self) -> Reader:  # type: ignore[override]
+        """Reads a file's lines into the form of the training examples."""
+        return self.machine_.reader if self.__sklearn_is_fitted__() else TREES
 
     @property
     def support_(self) -> np.ndarray:

@@ -8,11 +8,11 @@ from sklearn.utils import Tags
 from stk.classify.base import KernelClassifier
 from stk.classify.migration import migrate_trees
 from stk.classify.problem import Problem, named_parts
-from stk.formats.readers import TREES
+from stk.formats.readers import TREES, Reader
 from stk.io.archive import State
 from stk.kernels.adapters import own_kernel, set_input_tags
 from stk.kernels.base import Kernel
-from stk.kernels.sums import Summand
+from stk.kernels.sums import Summand, summands
 from stk.learning.parameters import Overrides
 from stk.trees.tree import Tree
 from stk.utils.examples import ColumnTable
@@ -82,8 +82,6 @@ class TreeKernelSVC(KernelClassifier):
     'VectorKernel.on(1)'
     """
 
-    reader = TREES
-
     def __init__(
         self,
         kernel: Kernel | None = None,
@@ -111,6 +109,11 @@ class TreeKernelSVC(KernelClassifier):
         """The fitted kernel."""
         return self.machine_.kernel
 
+    @property
+    def reader(self) -> Reader:  # type: ignore[override]
+        """Reads a file's lines into the form of the training examples."""
+        return self.machine_.reader if self.__sklearn_is_fitted__() else TREES
+
     def _as_inputs(self, X: Any) -> Any:
         return own_kernel(self.kernel).checked(X)
 
@@ -119,6 +122,11 @@ class TreeKernelSVC(KernelClassifier):
 
     def _examples(self, X: Any) -> Any:
         return self.kernel_.checked(X)
+
+    def _used_parts(self) -> dict[str, Summand]:
+        names = [name for name, weight in self.weights_.items() if weight]
+        parts = [part for part in summands(self.kernel_) if part.weight]
+        return dict(zip(names, parts, strict=True))
 
     def _shown_support(self, position: int) -> str:
         trees = _trees_of(self.machine_.kept.examples, position)

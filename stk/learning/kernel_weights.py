@@ -10,6 +10,7 @@ C. E. Rasmussen and C. K. I. Williams, "Gaussian Processes for Machine Learning"
 """
 
 import math
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,14 +25,16 @@ _SAMPLE_FACTOR = 20  # times the square root of the number of examples, which ke
 _LARGEST_SAMPLE = 2000
 _EXAMPLES_A_DRAW = 10  # of one class
 _MOST_STEPS = 16
-_SMALLEST_SHARE = 0.03
-_PRIOR_STRENGTH = 0.25  # the precision of a Gaussian around the start, in examples' worth of cross-entropy
+_SMALLEST_SHARE = 0.03  # of the sum's variance, for a kernel to be kept
+_SMALL_COSTLY_SHARE = 0.3  # below this, the costly kernels are kept only if they lower the loss...
+_SMALLEST_COSTLY_GAIN = 0.01  # ...by this share of it
+_NEGLIGIBLE_LOSS = 0.1  # in all, where one example that is guessed between two classes costs 0.7
+_PRIOR_STRENGTH = 0.1  # the precision of a Gaussian around the start, in examples' worth of cross-entropy
 _INTERCEPT_VARIANCE = 0.1
 _FIRST_NOISE = 0.1
 _FIRST_SCALE = 8.0
 _FIRST_THRESHOLD = 0.4
-_C_TIMES_NOISE = 1.5
-_LARGEST_C = 30.0
+_C_RANGE = (0.5, 30.0)
 
 
 class LearntWeights(NamedTuple):
@@ -70,6 +73,13 @@ def _regularised_inverse(gram: np.ndarray, noise: float) -> np.ndarray:
         noise *= 4
 
 
+class _Regression(NamedTuple):
+    inverse: np.ndarray
+    coefficients: np.ndarray
+    residuals: np.ndarray  # of each example, when it is left out
+    logits: np.ndarray
+
+
 class _LeaveOneOut:
     """The loss as a function of a point: each kernel's log weight, the log noise, the log scale and a threshold."""
 
@@ -95,43 +105,71 @@ class _LeaveOneOut:
             probabilities = np.exp(log_probabilities)
         return (self._weights * losses).sum(dtype=np.float64), self._weights * (probabilities - self._targets)
 
-    def __call__(self, point: np.ndarray) -> tuple[float, np.ndarray]:
-        """The mean loss and its gradient."""
-        shares = special.softmax(point[:-3])
+    def _predict(self, shares: np.ndarray, point: np.ndarray) -> _Regression:
         noise, scale = np.exp(point[-3:-1]).tolist()
-        threshold = float(point[-1])
-
         gram = (shares.astype(np.float32) @ self._flat_grams).reshape(self._n_examples, -1)
         inverse = _regularised_inverse(gram, noise)
-        precisions = inverse.diagonal()[:, None]
         coefficients = inverse @ self._targets
-        residuals = coefficients / precisions
-        logits = scale * (self._targets - residuals - threshold)
+        residuals = coefficients / inverse.diagonal()[:, None]
+        logits = scale * (self._targets - residuals - float(point[-1]))
+        return _Regression(inverse, coefficients, residuals, logits)
+
+    def loss_with(self, shares: np.ndarray, point: np.ndarray) -> float:
+        """The cross-entropy with other shares than the point's own."""
+        loss, _ = self._cross_entropy(self._predict(shares / shares.sum(), point).logits)
+        return loss
+
+    def loss_and_gradient(self, point: np.ndarray) -> tuple[float, np.ndarray]:
+        """The logarithm of the loss with its prior, so that easy and hard tasks are solved to one tolerance.
+
+        A name ``by_x`` stands for the derivative of the loss by x.
+        """
+        shares = special.softmax(point[:-3])
+        noise, scale = np.exp(point[-3:-1]).tolist()
+        inverse, coefficients, residuals, logits = self._predict(shares, point)
         loss, by_logit = self._cross_entropy(logits)
 
-        by_coefficient = by_logit * scale / precisions
-        by_precision = (by_coefficient * residuals).sum(axis=1)
-        by_gram = (inverse @ by_coefficient) @ coefficients.T
-        by_gram -= (inverse * by_precision) @ inverse
+        by_residual = -scale * by_logit
+        by_coefficient = by_residual / inverse.diagonal()[:, None]
+        by_diagonal = -(by_coefficient * residuals).sum(axis=1)
+        by_gram = (inverse @ -by_coefficient) @ coefficients.T
+        by_gram -= (inverse * by_diagonal) @ inverse
         by_share = self._flat_grams @ by_gram.ravel()
         by_log_weight = shares * (by_share - shares @ by_share)
-        gradient = np.array(
-            [*by_log_weight, noise * by_gram.trace(), (by_logit * logits).sum(), -scale * by_logit.sum()]
-        )
+        gradient = np.array([*by_log_weight, noise * by_gram.trace(), (by_logit * logits).sum(), by_residual.sum()])
 
         offset = point - self.start
         loss += _PRIOR_STRENGTH * (offset**2).sum() / 2
         gradient += _PRIOR_STRENGTH * offset
-        return loss / self._n_examples, gradient / self._n_examples
+        return math.log1p(loss), gradient / (1 + loss)
 
 
-def _best_shares(grams: np.ndarray, labels: Labels, first_shares: np.ndarray) -> tuple[np.ndarray, float]:
+def _best_shares(
+    grams: np.ndarray, labels: Labels, first_shares: np.ndarray, is_costly: np.ndarray
+) -> tuple[np.ndarray, float]:
     """The share of each of some centred matrices of variance 1 in their best sum, and the noise."""
-    loss = _LeaveOneOut(grams, labels, first_shares / first_shares.sum())
+    regression = _LeaveOneOut(grams, labels, first_shares / first_shares.sum())
     bounds = [(-12, 6)] * len(grams) + [(-5, 4), (-2, 5), (0, 1)]
-    options = {"maxfun": _MOST_STEPS, "ftol": 2e-4}
-    point = optimize.minimize(loss, loss.start, jac=True, method="L-BFGS-B", bounds=bounds, options=options).x
-    return special.softmax(point[:-3]), math.exp(point[-3])
+    options = {"maxfun": _MOST_STEPS, "ftol": 3e-5}
+    point = optimize.minimize(
+        regression.loss_and_gradient, regression.start, jac=True, method="L-BFGS-B", bounds=bounds, options=options
+    ).x
+    shares = special.softmax(point[:-3])
+    if 0 < shares[is_costly].sum() < _SMALL_COSTLY_SHARE:
+        cheap_shares = np.where(is_costly, 0, shares)
+        highest_loss = (1 + _SMALLEST_COSTLY_GAIN) * regression.loss_with(shares, point) + _NEGLIGIBLE_LOSS
+        if regression.loss_with(cheap_shares, point) < highest_loss:
+            shares = cheap_shares / cheap_shares.sum()
+    return shares, math.exp(point[-3])
+
+
+def _cost(noise: float) -> float:
+    """The C for a kernel of variance 1.
+
+    Under a squared loss it would be inverse to the noise. The hinge loss did best with a steeper law, since a low C
+    harms it on clean labels and a high one on wrong labels.
+    """
+    return float(np.clip(1.2 * noise**-1.5, *_C_RANGE))
 
 
 def _centre(gram: np.ndarray) -> float:
@@ -144,7 +182,9 @@ def _centre(gram: np.ndarray) -> float:
     return variance if variance > 1e-10 * size else 0.0
 
 
-def learn_weights(parts: list[Summand], examples: Any, labels: Labels, groups: np.ndarray) -> LearntWeights | None:
+def learn_weights(
+    parts: list[Summand], examples: Any, labels: Labels, groups: np.ndarray, costly: Collection[int] = ()
+) -> LearntWeights | None:
     """Learn the weights of the summands that are not `is_weighted`, and C.
 
     Parameters
@@ -155,6 +195,9 @@ def learn_weights(parts: list[Summand], examples: Any, labels: Labels, groups: n
     labels : Labels
     groups : ndarray of shape (n_examples,)
         One number for the examples that the kernels cannot tell apart.
+    costly : collection of int
+        The positions of summands that share a cost, such as parsing, which is saved only if all of them go. They
+        are dropped together unless they are worth it.
 
     Returns
     -------
@@ -185,7 +228,10 @@ def learn_weights(parts: list[Summand], examples: Any, labels: Labels, groups: n
 
     first_shares = np.array([weights[unit].sum() for unit in units])
     shares = np.zeros(len(units))
-    shares[is_varied], noise = _best_shares(grams[is_varied], labels.take(rows), first_shares[is_varied])
+    is_costly = np.array([unit[0] in costly and not set(fixed) & set(costly) for unit in units])
+    shares[is_varied], noise = _best_shares(
+        grams[is_varied], labels.take(rows), first_shares[is_varied], is_costly[is_varied]
+    )
     factors = shares / np.where(is_varied, variances, 1)
 
     is_dropped = shares < min(_SMALLEST_SHARE, shares.max() / 2)
@@ -195,4 +241,4 @@ def learn_weights(parts: list[Summand], examples: Any, labels: Labels, groups: n
     for unit, factor in zip(units, factors, strict=True):
         if unit is not fixed:
             weights[unit] *= factor * scale
-    return LearntWeights(weights.tolist(), min(_C_TIMES_NOISE / noise, _LARGEST_C) / scale)
+    return LearntWeights(weights.tolist(), _cost(noise) / scale)

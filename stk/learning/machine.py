@@ -4,9 +4,11 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from stk.formats.readers import Reader
 from stk.io.archive import State, checked_array
 from stk.kernels.base import Kernel
 from stk.kernels.packing import pack_examples, pack_kernel, unpack_examples, unpack_kernel
+from stk.learning.example_forms import reader_for
 from stk.learning.linear import LinearModel
 from stk.matrices.blocks import KeptExamples
 from stk.utils.cluster import Shared, map_tasks
@@ -34,6 +36,8 @@ class KernelMachine:
     kept : KeptExamples
         The kernel, and the support examples as its `checked` gives them.
     solution : Solution
+    first_example : sequence or table
+        Of one training example, which shows the form of the input.
 
     Attributes
     ----------
@@ -43,15 +47,22 @@ class KernelMachine:
     linear : LinearModel
     """
 
-    def __init__(self, kept: KeptExamples, solution: Solution) -> None:
+    def __init__(self, kept: KeptExamples, solution: Solution, first_example: Any) -> None:
         self.kept = kept
         self.support = solution.support
         self.linear = solution.linear
+        self._first_example = first_example
 
     @classmethod
     def of(cls, kernel: Kernel, training_examples: Any, solution: Solution) -> Self:
         """The machine that keeps a copy of those training examples on which the solution rests."""
-        return cls(KeptExamples(kernel, take(training_examples, solution.support)), solution)
+        support_examples = kernel.checked(take(training_examples, solution.support))
+        return cls(KeptExamples(kernel, support_examples), solution, take(training_examples, np.arange(1)))
+
+    @property
+    def reader(self) -> Reader:
+        """Reads a file's lines into the form of the training examples."""
+        return reader_for(self._first_example)
 
     @property
     def kernel(self) -> Kernel:
@@ -80,6 +91,7 @@ class KernelMachine:
         return {
             "kernel": pack_kernel(self.kernel),
             "examples": pack_examples(self.kept.examples),
+            "first_example": pack_examples(self._first_example),
             "support": self.support,
             **self.linear.pack(),
         }
@@ -92,4 +104,5 @@ class KernelMachine:
         support = checked_array(state["support"], "i", (count(examples),), "support positions")
         kept = KeptExamples(kernel, examples)
         kept.gram(part_of(examples, slice(1)))  # so that a wrong parameter is reported as damage to the file
-        return cls(kept, Solution(support, LinearModel.unpack(state, len(support), n_outputs)))
+        solution = Solution(support, LinearModel.unpack(state, len(support), n_outputs))
+        return cls(kept, solution, unpack_examples(state["first_example"]))

@@ -11,7 +11,6 @@ from sklearn.svm import SVC
 from strategies import DEFAULT_KERNELS
 
 import stk
-from stk.classify.heads import find_focus
 from stk.classify.seeds import propose_seeds
 from stk.classify.tuning import tune
 
@@ -145,24 +144,6 @@ def test_tuning_reports_what_its_choice_scores(questions):
     tuned = tune(poor, texts, labels, folds=3)
     assert tuned.accuracy > tuned.untuned_accuracy and poor.kernel.lam == 1
     assert (tuned.classifier.fit_cross_validated(texts, labels, 3).predicted == labels).mean() == tuned.accuracy
-
-
-@pytest.mark.parametrize(
-    ("tagged", "cue", "head"),
-    [
-        ("which/WDT long/JJ river/NN floods/VBZ", "which", "river"),
-        ("what/WDT country/NN 's/POS flag/NN is/VBZ red/JJ", "what", "country"),
-        ("what/WP is/VBZ peru/NNP 's/POS national/JJ bird/NN", "what be", "bird"),
-        ("what/WP kind/NN of/IN tree/NN is/VBZ it/PRP", "what", "tree"),
-        ("how/WRB many/JJ moons/NNS orbit/VBP", "how many", "moons"),
-        ("name/VB a/DT gas/NN", "name", "gas"),
-        ("how/WRB far/RB is/VBZ lima/NNP", "how far", None),
-    ],
-)
-def test_head_nouns(tagged, cue, head):
-    words, tags = map(list, zip(*(token.split("/") for token in tagged.split()), strict=True))
-    focus = find_focus(words, tags)
-    assert (focus.cue, focus.head and words[focus.head]) == (cue, head)
 
 
 def test_seeds_come_from_head_nouns():

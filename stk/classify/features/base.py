@@ -120,10 +120,11 @@ class Feature(ABC):
     ----------
     first_weight : float
         The weight at which learning starts, and which holds if nothing is learnt.
-    needs_english, needs_penn_tags : bool
+    needs_parse, needs_english, needs_penn_tags : bool
     """
 
     first_weight: ClassVar[float]
+    needs_parse: ClassVar[bool] = False
     needs_english: ClassVar[bool] = False
     needs_penn_tags: ClassVar[bool] = False
 

@@ -9,7 +9,6 @@ class Encoded(DenseFeature):
     """The vector that the classifier's `encoder` gives a question."""
 
     first_weight = 3.0
-    decay = 1.0
 
     def transform(self, questions: Questions) -> np.ndarray:
         """Each question's vector. All are read with one question mark, whatever they were written with."""

@@ -9,6 +9,7 @@ class Subwords(DenseFeature):
     """The mean of the vectors of a question's subword tokens."""
 
     first_weight = 1.0
+    decay = 2.0
 
     def transform(self, questions: Questions) -> np.ndarray:
         """Each question's vector."""

@@ -22,6 +22,7 @@ class ParseTree(Feature):
     """A tree kernel on the parse, which the classifier's `kernel` parameter may replace."""
 
     first_weight = 1.0
+    needs_parse = True
 
     def transform(self, questions: Questions) -> list[Tree]:
         """Each question's tree, with names replaced and noun chunks cut down if the settings say so."""

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from stk.classify.features.base import DenseFeature, Questions
-from stk.classify.heads import find_focus
 from stk.io.archive import State
 from stk.lexicon.vectors import all_words, english_vectors, unit_rows, unit_vectors
+from stk.parsing.focus import find_focus
 
 
 def mean_vectors(vectors: Any, texts: list[list[str]]) -> np.ndarray:
@@ -53,6 +53,7 @@ class FocusVectors(_UsesShippedVectors):
     """
 
     first_weight = 1.0
+    needs_parse = True
 
     def transform(self, questions: Questions) -> np.ndarray:
         """Each question's two means, side by side."""
