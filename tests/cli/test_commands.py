@@ -117,7 +117,7 @@ def test_grown_classes_are_accepted_by_training(run, questions, source):
     write_csv("data.csv", ("text", "label"), *list(zip(*questions, strict=True))[:200])
     assert "actor" in json.loads(run("classes", *source, "--out", "lists", "--json"))["HUM"]
     run("train", "data.csv", "--features", "classes", "--classes", "lists", "--out", "m.stk")
-    assert "actor" in stk.load("m.stk").classes["hum"]
+    assert "actor" in stk.load("m.stk").kernel_.classes["hum"]
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,6 @@
 """`stk train` on each kind of task, and what its models then write."""
 
 import json
-import os
 import signal
 import subprocess
 import sys
@@ -11,7 +10,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-import stk
 from stk.cli.commands import COMMANDS
 from stk.report.page import accuracy_by_share
 
@@ -88,7 +86,7 @@ def test_abstaining(run, classifier):
 
 def test_accuracy_against_the_share_answered():
     curve = accuracy_by_share(np.array([False, True, True, False]), scope=np.array([0.1, 0.9, 0.5, 0.7]))
-    assert curve == pytest.approx([(0.25, 1), (0.5, 0.5), (0.75, 2 / 3), (1, 0.5)])
+    assert curve == [(0.25, 1), (0.5, 0.5), (0.75, 2 / 3), (1, 0.5)]
 
 
 @pytest.mark.parametrize(
@@ -122,16 +120,14 @@ def test_no_text_is_left_on_disk_by_predicting_or_with_no_cache(run, classifier,
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
-def test_sigterm_leaves_no_temporary_file(parsed, tmp_path):
-    stk.write_trees(tmp_path / "trees.mrg", parsed[0] * (6000 // len(parsed[0]) + 1))
-    (tmp_path / "tmp").mkdir()
-    command = [sys.executable, "-m", "stk", "gram", "trees.mrg", "--out", "k.tsv"]
-    with subprocess.Popen(command, cwd=tmp_path, env=os.environ | {"TMPDIR": str(tmp_path / "tmp")}) as process:
-        while process.poll() is None and not list(tmp_path.glob("tmp/*/*.partial")):
+def test_sigterm_leaves_no_temporary_file(tmp_path):
+    command = [sys.executable, "-m", "stk", "parse", "--out", "trees.tsv"]
+    with subprocess.Popen(command, cwd=tmp_path, stdin=subprocess.PIPE) as process:
+        while process.poll() is None and not list(tmp_path.iterdir()):
             time.sleep(0.01)
         process.send_signal(signal.SIGTERM)
-    assert process.returncode == 128 + signal.SIGTERM
-    assert sorted(path.name for path in tmp_path.rglob("*")) == ["tmp", "trees.mrg"]
+        assert process.wait() == 128 + signal.SIGTERM
+    assert not list(tmp_path.iterdir())
 
 
 def test_help_does_not_wait_for_scikit_learn(tmp_path):
