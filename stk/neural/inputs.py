@@ -80,6 +80,7 @@ class Targets(NamedTuple):
     labels: np.ndarray  # each example's class, or for several labels a row of booleans
     weights: np.ndarray
     is_dev: np.ndarray  # these examples choose the epoch, and are not learnt from
+    smoothing: float = 0.0  # the share of an exclusive label's weight that is spread over all the classes
 
 
 class Schedule(NamedTuple):

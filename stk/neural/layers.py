@@ -79,19 +79,25 @@ class WithVectors(nn.Module):
     """A network with word vectors that are trained along with it. It reads ids in place of vectors.
 
     Each step changes only the vectors of the batch's words. Afterwards `network` and `table()` do the same work
-    without this wrapper.
+    without this wrapper. In training, `word_dropout` is the share of words that are read as unknown.
     """
 
-    def __init__(self, network: nn.Module, table: np.ndarray) -> None:
+    def __init__(self, network: nn.Module, table: np.ndarray, word_dropout: float = 0.0) -> None:
         super().__init__()
         self.network = network
+        self.word_dropout = word_dropout
         self.scale = vector_scale(table.shape[1])
         weights = functional.pad(torch.tensor(table, dtype=torch.float32) * self.scale, (0, 0, 1, 0))  # row 0 is id -1
         self.vectors = nn.Embedding.from_pretrained(weights, freeze=False, padding_idx=0, sparse=True)
 
     def forward(self, texts: Sequence[Padded], features: Tensor) -> Tensor:
         """What `network` makes of the vectors of these ids."""
-        return self.network([(self.vectors(ids + 1), lengths) for ids, lengths in texts], features)
+        return self.network([(self._vectors_of(ids), lengths) for ids, lengths in texts], features)
+
+    def _vectors_of(self, ids: Tensor) -> Tensor:
+        if self.training and self.word_dropout:
+            ids = ids.masked_fill(torch.rand(ids.shape, device=ids.device) < self.word_dropout, -1)
+        return self.vectors(ids + 1)
 
     def table(self) -> np.ndarray:
         """The word vectors as they now are."""

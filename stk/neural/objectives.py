@@ -23,7 +23,9 @@ def _label_loss(logits: Tensor, targets: Targets, rows: np.ndarray) -> Tensor:
     if labels.ndim == 2:
         losses = functional.binary_cross_entropy_with_logits(logits, labels.float(), reduction="none").sum(dim=1)
     else:
-        losses = functional.cross_entropy(for_each_class(logits), labels.long(), reduction="none")
+        losses = functional.cross_entropy(
+            for_each_class(logits), labels.long(), reduction="none", label_smoothing=targets.smoothing
+        )
     return (losses * torch.as_tensor(targets.weights[rows], device=logits.device)).mean()
 
 

@@ -1,6 +1,7 @@
 """The kinds of term that TF-IDF can count: words, stems, pairs of them, and character n-grams."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,6 @@ from stk.text.corpus import Corpus, count_matrix
 from stk.text.old_tokens import old_pieces
 from stk.text.words import is_unspaced, stems
 
-_NGRAM_SIZES = (2, 3, 4, 5)
 _LONGEST_WORD = 40  # characters; the rest of a longer one, such as a hash or a key, gives no n-grams
 
 
@@ -21,12 +21,12 @@ class TermCounts(NamedTuple):
     counts: sparse.csr_array
 
 
-def character_ngrams(word: str) -> list[str]:
-    """A word's runs of 2 to 5 characters, with a space at each end; in Chinese and the like, its characters."""
+def character_ngrams(word: str, sizes: Iterable[int] = (2, 3, 4, 5)) -> list[str]:
+    """A word's runs of characters, with a space at each end; in Chinese and the like, its characters."""
     if is_unspaced(word):
         return list(word)
     padded = f" {word[:_LONGEST_WORD]} "
-    return [padded[start : start + size] for size in _NGRAM_SIZES for start in range(len(padded) - size + 1)]
+    return [padded[start : start + size] for size in sizes for start in range(len(padded) - size + 1)]
 
 
 def _words(corpus: Corpus) -> TermCounts:
@@ -62,6 +62,7 @@ TERMS: dict[str, Callable[[Corpus], TermCounts]] = {
     "word_pairs": _pairs,
     "stem_pairs": lambda corpus: _pairs(_stemmed(corpus)),
     "characters": lambda corpus: _pieces(corpus, character_ngrams),
+    "character_4grams": lambda corpus: _pieces(corpus, partial(character_ngrams, sizes=[4])),
     "old_pieces": lambda corpus: _pieces(corpus, old_pieces),
 }
 

@@ -45,7 +45,7 @@ class TfIdf:
     Attributes
     ----------
     kind : str
-        "words", "stems", "word_pairs", "stem_pairs" or "characters".
+        A key of `stk.text.terms.TERMS`, such as "words", "stems", "stem_pairs" or "characters".
     columns : dict of str to int
         The column of each term.
     idf : ndarray of shape (n_terms,)

@@ -142,6 +142,14 @@ def split_words(text: str, parts: bool = True) -> list[str]:
     return list(chain.from_iterable(map(memo.__getitem__, plain_text(text).split())))
 
 
+def split_characters(text: str) -> list[str]:
+    """As `split_words` without parts, but with each character of Chinese and the like as a word of its own."""
+    tokens = []
+    for word in split_words(text, parts=False):
+        tokens.extend(word if is_unspaced(word) else [word])
+    return tokens
+
+
 def stems(words: list[str]) -> list[str]:
     """The Snowball stem of each English word. Other words mostly stay as they are."""
     return Stemmer.Stemmer("english", 0).stemWords(words)  # a stemmer is cheap, and cannot serve two threads

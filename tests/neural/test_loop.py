@@ -48,18 +48,18 @@ def test_several_labels_are_learnt():
 class Matcher(torch.nn.Module):
     def __init__(self):
         super().__init__()
-        self.readers = torch.nn.ModuleList([PooledConvolutions(6, 16), PooledConvolutions(6, 16)])
+        self.readers = torch.nn.ModuleList([PooledConvolutions(16, 8), PooledConvolutions(16, 8)])
 
     def forward(self, texts, features):
         return self.readers[0](*texts[0]) @ self.readers[1](*texts[1]).T
 
 
 def test_texts_learn_to_find_their_partners_in_the_batch():
-    sides = [Texts.of(TABLE, list(words[:, None])) for words in (np.arange(8), np.arange(8, 16))]
+    sides = [Texts.of(np.eye(16, dtype="f"), list(words[:, None])) for words in (np.arange(8), np.arange(8, 16))]
     inputs = Inputs(sides, np.empty((8, 0)))
-    schedule = Schedule(80, 0.01, least_steps=1, decays=True)
+    schedule = Schedule(30, 0.01, least_steps=1, decays=True)
     network, epoch = neural.train_network(Matcher, inputs, neural.in_batch_loss, schedule, seed=0, n_jobs=1)
-    assert epoch == 80
+    assert epoch == 30
     assert_array_equal(neural.run_network(network, inputs, 1).argmax(axis=1), range(8))
 
 

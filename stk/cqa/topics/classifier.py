@@ -1,7 +1,8 @@
 """`TopicClassifier`: a forum question's title and description in, its topic out."""
 
 import copy
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -27,7 +28,7 @@ from stk.lexicon.forum_vectors import LEARN, learn_vectors, select_vectors
 from stk.lexicon.vectors import VectorSource, WordVectors
 from stk.text.encoder import Encoder, pack_encoder, unpack_encoder
 from stk.text.subwords import check_same_subwords, subword_fingerprint
-from stk.text.words import fold
+from stk.text.words import fold, split_characters, split_words
 from stk.utils.checks import (
     Constraints,
     check_choice,
@@ -73,7 +74,7 @@ class TopicClassifier(Classifier):
     C : float, default=0.2
         The cost of a training error in the linear model.
     class_weight : "balanced", dict or None, default="balanced"
-    epochs : int, default=5
+    epochs : int, default=4
         How long a network is trained for.
     random_state : int, RandomState or None, default=0
     n_jobs : int or None, default=-1
@@ -121,7 +122,7 @@ class TopicClassifier(Classifier):
         answer_types: Any = None,
         C: float = 0.2,
         class_weight: Any = "balanced",
-        epochs: int = 5,
+        epochs: int = 4,
         random_state: int | np.random.RandomState | None = 0,
         n_jobs: int | None = -1,
     ) -> None:
@@ -221,7 +222,8 @@ class TopicClassifier(Classifier):
         self.encoder_ = Encoder.open(self.encoder)
         self.seconds_ = {}
         with timed(self.seconds_, "words and encoder" if self.encoder_ else "words"):
-            inputs = TopicInputs.of(questions)
+            self._reads_characters = self.vectors is None  # word vectors need words
+            inputs = TopicInputs.of(questions, self._network_split())
             self.features_ = feature_names(self.features)
             if self.features is None:
                 self.features_ = default_features(inputs.posts, has_own_vectors=self.vectors is not None)
@@ -229,6 +231,12 @@ class TopicClassifier(Classifier):
             if "answer_types" in self.features_:
                 self.answer_types_ = answer_type_classifier(self.answer_types, None, self.n_jobs)
             return self._completed(inputs, questions), labels, seed
+
+    def _network_split(self) -> Callable[[str], list[str]] | None:
+        """The tokeniser of a network that reads words, and not an encoder's tokens."""
+        if self.architecture_ not in NETWORKS or self.encoder_ is not None:
+            return None
+        return split_characters if self._reads_characters else partial(split_words, parts=False)
 
     def _completed(self, inputs: TopicInputs, questions: list[Question]) -> TopicInputs:
         """The questions' words, with whatever else this model reads."""
@@ -240,12 +248,12 @@ class TopicClassifier(Classifier):
 
     def _inputs(self, questions: list[Question]) -> TopicInputs:
         is_old = self._subword_fingerprint is None
-        return self._completed(TopicInputs.of_old_words(questions) if is_old else TopicInputs.of(questions), questions)
+        words = TopicInputs.of_old_words(questions) if is_old else TopicInputs.of(questions, self._network_split())
+        return self._completed(words, questions)
 
     def _own_vectors(self, inputs: TopicInputs, seed: int) -> WordVectors | None:
         """The word vectors that `vectors` asks for, if anything reads them."""
-        reads_words = self.architecture_ in NETWORKS and self.encoder_ is None
-        if self.vectors is None or not (reads_words or "vectors" in self.features_):
+        if self.vectors is None or (inputs.sequences is None and "vectors" not in self.features_):
             return None
         if isinstance(self.vectors, str) and self.vectors == LEARN:
             return learn_vectors(inputs.posts.wholes, seed)
@@ -293,6 +301,7 @@ class TopicClassifier(Classifier):
             "encoder": pack_encoder(self.encoder_),
             "answer_types": None if holds_parameter else self.answer_types_.pack(),
             "subwords": self._subword_fingerprint,
+            "reads_characters": self._reads_characters,
             "epoch": self.epoch_,
             **self._model.pack(),
         }
@@ -300,7 +309,7 @@ class TopicClassifier(Classifier):
     def _unpack_fitted(self, state: State) -> None:
         self._unpack_classes(state)
         self.architecture_ = state["architecture"]
-        self.features_ = tuple(state["features"])
+        self.features_ = tuple(state["features"]["names"])
         check_choice("architecture", self.architecture_, ARCHITECTURES)
         _check_features("features", self.features_)
         self.encoder_ = unpack_encoder(state["encoder"])
@@ -308,6 +317,7 @@ class TopicClassifier(Classifier):
         if self.answer_types_ is None and "answer_types" in self.features_:
             self.answer_types_ = self.answer_types
         self._subword_fingerprint = state["subwords"]
+        self._reads_characters = bool(state["reads_characters"])
         self.epoch_ = state["epoch"]
         n_answer_types = 0 if self.answer_types_ is None else len(self.answer_types_.classes_)
         self._model = TopicModel.unpack(state, len(self.classes_), n_answer_types)

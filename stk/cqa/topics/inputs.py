@@ -1,12 +1,13 @@
 """What the topic classifier works out from questions before it learns anything, and so once for all its folds."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from stk.cqa.posts import Posts
 from stk.cqa.questions import Question
+from stk.cqa.topics.posts import Posts
 from stk.learning.classifier import Classifier
 from stk.learning.folds import group_numbers
 from stk.lexicon.vectors import unit_rows
@@ -16,6 +17,7 @@ from stk.text.markup import plain_text
 from stk.text.old_tokens import split_old_words
 from stk.text.subwords import subword_ids, sum_subwords
 
+TITLE_WEIGHT = 0.4  # of a title's own vector, beside the whole question's
 _OPENING_WORDS = 32  # of a title, that its answer type is told from
 _OPENING_CHARACTERS = 512
 
@@ -34,6 +36,8 @@ class TopicInputs:
     Attributes
     ----------
     posts : Posts
+    sequences : Posts or None
+        The words that a network reads, in order and without the parts of compounds.
     subwords : ndarray
         The subword vector of each question.
     answer_types : ndarray
@@ -45,27 +49,29 @@ class TopicInputs:
     """
 
     posts: Posts
+    sequences: Posts | None
     subwords: np.ndarray
     answer_types: np.ndarray
     encoded: np.ndarray
     tokens: EncoderTokens | None = None
 
     @classmethod
-    def of(cls, questions: list[Question]) -> Self:
-        """The words and the subword vectors, in which a title weighs as much as the whole text."""
+    def of(cls, questions: list[Question], network_split: Callable[[str], list[str]] | None) -> Self:
+        """The words and the subword vectors. `network_split` is the tokeniser of a network that reads words."""
         texts = [(plain_text(question.title), plain_text(question.description)) for question in questions]
         titles = sum_subwords([subword_ids(title) for title, _ in texts])
         descriptions = sum_subwords([subword_ids(description) for _, description in texts])
-        subwords = unit_rows(unit_rows(titles) + unit_rows(titles + descriptions))
+        subwords = unit_rows(unit_rows(titles + descriptions) + TITLE_WEIGHT * unit_rows(titles))
         nothing = subwords[:, :0]
-        return cls(Posts.of(texts), subwords, nothing, nothing)
+        sequences = None if network_split is None else Posts.of(texts, network_split)
+        return cls(Posts.of(texts), sequences, subwords, nothing, nothing)
 
     @classmethod
     def of_old_words(cls, questions: list[Question]) -> Self:
         """The words alone, as a model of format 2 reads them."""
         posts = Posts.of([(question.title, question.description) for question in questions], split_old_words)
         nothing = np.empty((len(questions), 0), np.float32)
-        return cls(posts, nothing, nothing, nothing)
+        return cls(posts, posts, nothing, nothing, nothing)
 
     def __len__(self) -> int:
         return len(self.posts)
@@ -90,7 +96,12 @@ class TopicInputs:
         if self.tokens is not None:
             tokens = EncoderTokens(self.tokens.wholes.take(rows), self.tokens.title_lengths[rows])
         return type(self)(
-            self.posts.take(rows), self.subwords[rows], self.answer_types[rows], self.encoded[rows], tokens
+            self.posts.take(rows),
+            None if self.sequences is None else self.sequences.take(rows),
+            self.subwords[rows],
+            self.answer_types[rows],
+            self.encoded[rows],
+            tokens,
         )
 
     def groups(self) -> np.ndarray:

@@ -35,23 +35,29 @@ def migrate(state: State, overrides: Overrides) -> tuple[dict[str, Any], State]:
         sharpness = 1.0
     fitted = migrate_classes(state["classes"], sharpness) | {
         "architecture": state["architecture"],
-        "features": state["features"],
+        "features": _features(state),
         "encoder": state["encoder"],
         "answer_types": None,
         "subwords": None,  # which also says that the model reads words as it did then
-        "vectors": state["table"],
-        "terms": _terms(state["terms"]),
         "centroids": None,
         "linear": linear,
         "network": network,
+        "reads_characters": False,
         "epoch": state["epoch"],
     }
     return parameters, fitted
 
 
-def _terms(state: State) -> State:
+def _features(state: State) -> State:
+    kinds = ("stems", "old_pieces")
     tfidfs = [
         {"kind": kind, "terms": terms, "idf": idf, "unseen_idf": float(idf.max(initial=1))}
-        for kind, terms, idf in zip(("stems", "old_pieces"), state["terms"], state["rarities"], strict=True)
+        for kind, terms, idf in zip(kinds, state["terms"]["terms"], state["terms"]["rarities"], strict=True)
     ]
-    return {"tfidfs": tfidfs}
+    return {
+        "names": state["features"],
+        "tfidfs": tfidfs,
+        "vectors": state["table"],
+        "weights": dict.fromkeys([*kinds, "vectors"], 1.0),
+        "title_weight": 1.0,
+    }

@@ -5,7 +5,7 @@ from scipy import optimize, special
 
 from stk.learning.labels import Labels
 
-_USUAL_WEIGHTS = np.array([0.4, 2.5])  # the network's and an SVM's, whose scores are margins and not logits
+_USUAL_WEIGHTS = np.array([0.6, 2.5])  # the network's and an SVM's, whose scores are margins and not logits
 _PRIOR_STRENGTH = 2.0
 
 

@@ -5,7 +5,6 @@ from typing import Any, Self
 
 import numpy as np
 
-from stk.cqa.posts import PostTerms
 from stk.cqa.topics.features import TopicFeatures
 from stk.cqa.topics.inputs import TopicInputs
 from stk.cqa.topics.network import NETWORKS, TopicReader
@@ -13,7 +12,6 @@ from stk.io.archive import State
 from stk.learning.folds import Decisions
 from stk.learning.linear import LinearModel
 from stk.learning.scope import ClassCentroids
-from stk.lexicon.vectors import pack_vectors, unpack_vectors
 
 _LOGITS_A_MARGIN = 5  # about how many times an SVM's decision values the other models' are
 
@@ -52,9 +50,7 @@ class TopicModel:
             network = self.network.pack() | {"starts_from_vectors": self.network.starting_vectors is not None}
         return {
             "architecture": self.architecture,
-            "features": self.features.names,
-            "terms": self.features.terms.pack(),
-            "vectors": pack_vectors(self.features.vectors),
+            "features": self.features.pack(),
             "centroids": None if self.centroids is None else self.centroids.directions,
             "linear": None if self.linear is None else self.linear.pack(),
             "network": network,
@@ -63,15 +59,15 @@ class TopicModel:
     @classmethod
     def unpack(cls, state: State, n_classes: int, n_answer_types: int) -> Self:
         """From what `pack` gave, beside the classifier's "multilabel"."""
-        vectors = unpack_vectors(state["vectors"])
-        features = TopicFeatures(tuple(state["features"]), PostTerms.unpack(state["terms"]), vectors)
+        features = TopicFeatures.unpack(state["features"])
         is_network = state["architecture"] in NETWORKS
         linear = None
         if features.names or not is_network:
             linear = LinearModel.unpack(state["linear"], None, n_classes)
         network = None
         if is_network:
-            untrained = TopicReader(state["architecture"], vectors if state["network"]["starts_from_vectors"] else None)
+            starting_vectors = features.vectors if state["network"]["starts_from_vectors"] else None
+            untrained = TopicReader(state["architecture"], starting_vectors)
             n_scores = 0 if linear is None else n_classes
             network = untrained.unpacked(state["network"], n_classes, n_answer_types + n_scores)
         centroids = None if state["centroids"] is None else ClassCentroids.unpack(state["centroids"], n_classes)

@@ -1,5 +1,6 @@
 """A topic network with the word vectors that it reads."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -17,7 +18,24 @@ from stk.utils.checks import check_count
 NETWORKS = ("hybrid", "cnn", "lstm", "bilstm", "cnn-lstm", "cnn-bilstm")
 TITLE_TOKENS = 32  # that a network reads
 DESCRIPTION_TOKENS = 256
+_WORD_DROPOUT = 0.25
+_LABEL_SMOOTHING = 0.1
+_LENGTH_EXPONENT = 0.6  # a word's vector keeps some of the weight that the subword table gives it
+_USUAL_LENGTH = 13  # of a vector in that table
 LARGEST_SCORE = 20  # of the linear model's, as a logit
+
+
+def _subword_vectors(words: list[str]) -> np.ndarray:
+    sums = sum_subwords([subword_ids(word) for word in words])
+    return unit_rows(sums) * (np.linalg.norm(sums, axis=1, keepdims=True) / _USUAL_LENGTH) ** _LENGTH_EXPONENT
+
+
+def _targets(labels: Labels) -> Targets:
+    """Classes count by the square roots of their weights. At full weight a network gives rare ones far too often."""
+    class_weights = np.bincount(labels.codes, labels.weights)[labels.codes] / np.bincount(labels.codes)[labels.codes]
+    weights = labels.weights / np.sqrt(np.where(class_weights > 0, class_weights, 1))
+    truth = labels.codes if labels.indicator is None else labels.indicator
+    return Targets(truth, weights / weights.mean(), np.zeros(len(labels), bool), _LABEL_SMOOTHING)
 
 
 @dataclass(frozen=True)
@@ -44,10 +62,7 @@ class TopicReader:
     dimensions: int = 0
 
     def _table(self, words: list[str]) -> np.ndarray:
-        if self.starting_vectors is None:
-            table = unit_rows(sum_subwords([subword_ids(word) for word in words]))
-        else:
-            table = self.starting_vectors.lookup(words)
+        table = _subword_vectors(words) if self.starting_vectors is None else self.starting_vectors.lookup(words)
         if self.trained_vectors is not None:
             rows = self.trained_vectors.rows(words)
             table[rows >= 0] = self.trained_vectors.matrix[rows[rows >= 0]]
@@ -63,40 +78,42 @@ class TopicReader:
         return [titles, descriptions.cut(DESCRIPTION_TOKENS)]
 
     def _inputs(self, inputs: TopicInputs, table: np.ndarray | None, scores: np.ndarray | None = None) -> Inputs:
-        if inputs.tokens is None:
-            words = inputs.posts.wholes
-            texts = self._texts(Texts(table, words.ids, words.starts, words.lengths), inputs.posts.titles.lengths)
-        else:
+        if inputs.tokens is not None:
             texts = self._texts(*inputs.tokens)
+        else:
+            assert inputs.sequences is not None
+            words = inputs.sequences.wholes
+            texts = self._texts(Texts(table, words.ids, words.starts, words.lengths), inputs.sequences.titles.lengths)
         if scores is None:
             return Inputs(texts, inputs.answer_types)
         return Inputs(texts, np.hstack([inputs.answer_types, scores.clip(-LARGEST_SCORE, LARGEST_SCORE)]))
 
     def trained(self, inputs: TopicInputs, labels: Labels, epochs: int, seed: int, n_jobs: int | None) -> Self:
         """A reader that has learnt these labels. Word vectors are trained too, and an encoder's stay fixed."""
-        words = inputs.posts.wholes.vocabulary
-        table: Any = self._table(words) if inputs.tokens is None else inputs.tokens.wholes.table
-
-        def build() -> Any:
-            features = inputs.answer_types.shape[1]
-            module = neural.TopicNetwork(table.shape[1], len(labels.classes), self.architecture, features)
-            return neural.WithVectors(module, table) if inputs.tokens is None else module
-
-        truth = labels.codes if labels.indicator is None else labels.indicator
-        targets = Targets(truth, labels.weights / labels.weights.mean(), np.zeros(len(labels), bool))
+        read = self._inputs(inputs, None)
         schedule = Schedule(epochs, learning_rate=2e-3, vector_rate=5e-3, batch_size=32, decays=True)
-        module, _ = neural.train_classifier(
-            build, self._inputs(inputs, None), targets, schedule, seed=seed, n_jobs=n_jobs
-        )
-        if inputs.tokens is not None:
-            return replace(self, module=module, dimensions=table.shape[1])
-        used = np.unique(inputs.posts.wholes.flattened()[0])
-        vectors = WordVectors([words[row] for row in used], module.table()[used].astype(np.float16))
+
+        def network(dimensions: int) -> Any:
+            return neural.TopicNetwork(dimensions, len(labels.classes), self.architecture, read.features.shape[1])
+
+        def train(build: Callable[[], Any]) -> Any:
+            return neural.train_classifier(build, read, _targets(labels), schedule, seed=seed, n_jobs=n_jobs)[0]
+
+        if inputs.sequences is None:
+            dimensions = np.shape(read.texts[0].table)[1]
+            return replace(self, module=train(lambda: network(dimensions)), dimensions=dimensions)
+        words = inputs.sequences.wholes
+        table = self._table(words.vocabulary)
+        module = train(lambda: neural.WithVectors(network(table.shape[1]), table, _WORD_DROPOUT))
+        used = np.unique(words.flattened()[0])
+        vectors = WordVectors([words.vocabulary[row] for row in used], module.table()[used].astype(np.float16))
         return replace(self, trained_vectors=vectors, module=module.network, dimensions=table.shape[1])
 
     def logits(self, inputs: TopicInputs, scores: np.ndarray | None, n_jobs: int | None) -> np.ndarray:
         """The module's output. `scores` are the linear model's, if its last layer takes them."""
-        table = self._table(inputs.posts.wholes.vocabulary) if inputs.tokens is None else None
+        table = None
+        if inputs.tokens is None and inputs.sequences is not None:
+            table = self._table(inputs.sequences.wholes.vocabulary)
         return neural.run_network(self.module, self._inputs(inputs, table, scores), n_jobs)
 
     def pack(self) -> State:

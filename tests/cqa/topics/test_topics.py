@@ -136,7 +136,7 @@ def test_other_subword_vectors_are_refused(topics, monkeypatch):
 
 
 def test_no_term_weights_are_kept_where_nothing_reads_them(topics):
-    assert stk.TopicClassifier(features="subwords").fit(*topics).pack()["fitted"]["terms"]["tfidfs"] == []
+    assert stk.TopicClassifier(features="subwords").fit(*topics).pack()["fitted"]["features"]["tfidfs"] == []
 
 
 def test_an_encoder_may_move(topics, tiny_encoder, tmp_path):

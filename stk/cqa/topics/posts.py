@@ -1,18 +1,14 @@
-"""The words of many questions, and their TF-IDF vectors, in which a title weighs as much as the whole text."""
+"""The words of many questions, and the counts of their terms."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
-from scipy import sparse
 
-from stk.io.archive import State
-from stk.lexicon.vectors import WordVectors, unit_rows
 from stk.text.corpus import Corpus
 from stk.text.terms import TermCounts, count_terms
-from stk.text.tfidf import TfIdf, unit_sparse_rows, weigh
-from stk.text.words import split_words, stems
+from stk.text.words import split_words
 
 
 @dataclass(frozen=True)
@@ -59,46 +55,3 @@ class Posts:
             for kind, (whole, title) in self._counted.items()
         }
         return type(self)(self.wholes.take(rows), self.titles.take(rows), counted)
-
-
-@dataclass(frozen=True)
-class PostTerms:
-    """The terms of training posts, with their inverse document frequencies.
-
-    Attributes
-    ----------
-    tfidfs : list of TfIdf
-        One for each kind of term. The first is of stems.
-    """
-
-    tfidfs: list[TfIdf]
-
-    @classmethod
-    def fit(cls, posts: Posts, kinds: Sequence[str] = ("stems", "characters")) -> Self:
-        """Learn the terms of these kinds."""
-        return cls([TfIdf.from_counts(posts.counts(kind)[0], kind) for kind in kinds])
-
-    def blocks(self, posts: Posts) -> list[sparse.csr_array]:
-        """For each kind of term, the direction of the sum of each post's TF-IDF vector and its title's."""
-        blocks = []
-        for tfidf in self.tfidfs:
-            whole, title = map(tfidf.transform_counts, posts.counts(tfidf.kind))
-            blocks.append(unit_sparse_rows(whole + title))
-        return blocks
-
-    def mean_vectors(self, posts: Posts, vectors: WordVectors) -> np.ndarray:
-        """The direction of each post's word vectors, weighted by TF-IDF. An unseen word weighs as the rarest does."""
-        words = posts.wholes.vocabulary
-        of_stems = self.tfidfs[0]
-        idf = of_stems.idf_of(stems(words)).clip(max=of_stems.idf.max(initial=1))
-        whole, title = (weigh(counted.counts, idf) for counted in posts.counts("words"))
-        return unit_rows((whole + title) @ vectors.lookup(words))
-
-    def pack(self) -> State:
-        """The saved form."""
-        return {"tfidfs": [tfidf.pack() for tfidf in self.tfidfs]}
-
-    @classmethod
-    def unpack(cls, state: State) -> Self:
-        """The inverse of `pack`."""
-        return cls(list(map(TfIdf.unpack, state["tfidfs"])))
