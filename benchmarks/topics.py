@@ -1,6 +1,7 @@
 """The topic classifier beside TF-IDF: the defaults, the paper's networks, several labels, refusals and intents."""
 
 import argparse
+import csv
 import time
 from collections.abc import Iterable
 from pathlib import Path
@@ -15,7 +16,7 @@ from sklearn.preprocessing import FunctionTransformer, MultiLabelBinarizer
 from sklearn.svm import LinearSVC
 
 import stk
-from benchmarks.measuring import header, row
+from benchmarks.measuring import duration, header, in_process, row
 from stk.cqa.topics.network import NETWORKS
 from stk.learning.folds import FOLDS, Fold, make_folds
 
@@ -75,6 +76,9 @@ def compare(args: argparse.Namespace) -> None:
         questions, labels = read_set(args.data, name)
         codes = np.unique(labels, return_inverse=True)[1]
         folds = make_folds(np.arange(len(labels)), codes, FOLDS, args.seed)[: args.folds]
+        if args.rows:
+            rng = np.random.default_rng(args.seed)
+            folds = [Fold(rng.permutation(fold.train)[: args.rows], fold.test) for fold in folds]
         for method in args.methods:
             started = time.process_time()
             truth, predicted = _held_out(_model(method, name, args), questions, labels, folds)
@@ -98,15 +102,53 @@ def several_labels(args: argparse.Namespace) -> None:
         row(method, *map(_percent, scores))
 
 
+def _read_intents(path: Path) -> tuple[list[str], list[str]]:
+    with path.open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file))
+    return [cells["text"] for cells in rows], [cells["label"] for cells in rows]
+
+
+def intents(args: argparse.Namespace) -> None:
+    """The default's test accuracy on short utterances, and what `in_scope` passes and refuses."""
+    header("Set", "Training", "Accuracy", "In scope, passed", "Out of scope, refused", "CPU seconds")
+    for training in ("train-10-shot", "train"):
+        for name in ("banking77", "clinc150"):
+            folder = args.data / "intents" / name
+            started = time.process_time()
+            model = _model("default", name, args).fit(*_read_intents(folder / f"{training}.csv"))
+            seconds = time.process_time() - started
+            texts, labels = _read_intents(folder / "test.csv")
+            refused = ""
+            if name == "clinc150":
+                refused = _percent(1 - model.in_scope(_read_intents(folder / "out-of-scope-test.csv")[0]).mean())
+            passed = _percent(model.in_scope(texts).mean())
+            row(name, training, _percent(model.score(texts, labels)), passed, refused, f"{seconds:.1f}")
+
+
+def memory(args: argparse.Namespace) -> None:
+    """The time and peak memory of training the default on liveqa, repeated."""
+    rows = args.rows or 200_000
+    setup = (  # each copy differs, as the rows of a real file do
+        "import sys, stk\nX, y = stk.read_topics(sys.argv[1])\n"
+        f"positions = [n % len(X) for n in range({rows})]\n"
+        "X = [(f'{X[p].title} {n // len(X)}', f'{X[p].description} ') for n, p in enumerate(positions)]\n"
+        "y = [y[p] for p in positions]"
+    )
+    used = in_process(setup, "stk.TopicClassifier().fit(X, y)", args.data / "topics/liveqa.jsonl.gz")
+    header("Training rows", "Time", "Peak memory")
+    row(f"{rows:,}", duration(used.seconds), f"{used.peak / 1e9:.2f} GB")
+
+
 def main() -> None:
     """Print one table."""
-    parts = {"compare": compare, "several-labels": several_labels}
+    parts = {"compare": compare, "several-labels": several_labels, "intents": intents, "memory": memory}
     arguments = argparse.ArgumentParser(description=__doc__)
     arguments.add_argument("data", type=Path)
     arguments.add_argument("--part", choices=list(parts), default="compare")
     arguments.add_argument("--sets", nargs="+", choices=SETS, default=SETS)
     arguments.add_argument("--methods", nargs="+", choices=[TF_IDF, *METHODS], default=[TF_IDF, "default"])
     arguments.add_argument("--folds", type=int, default=FOLDS, help="how many of the five folds to run")
+    arguments.add_argument("--rows", type=int, help="train on this many rows, for a learning curve")
     arguments.add_argument("--seed", type=int, default=0, help="of the folds")
     arguments.add_argument("--encoder")
     arguments.add_argument("--jobs", type=int, default=-1)
