@@ -9,8 +9,6 @@ from stk.formats import source_code
 from stk.formats.examples import Column, columns_of, examples_with
 from stk.formats.readers import EXAMPLES, TEXTS, fitting_reader, format_name
 from stk.io.records import Record
-from stk.kernels.base import Kernel
-from stk.kernels.default_combination import default_combination
 from stk.report.pairs import Listing, code_listing, sentence_listing, tree_listing
 from stk.trees.tree import Tree
 
@@ -31,7 +29,7 @@ class Examples(NamedTuple):
 class Comparison(NamedTuple):
     """What a command compares, and how. With one file, `others` is `rows` itself."""
 
-    kernel: Kernel
+    kernel: Any
     rows: Examples
     others: Examples
 
@@ -53,6 +51,8 @@ def add_comparison(command: ArgumentParser) -> None:
 
 def read_comparison(args: Namespace, *, with_listings: bool = False) -> Comparison:
     """The files' rows, with texts parsed, and the kernel that suits them."""
+    from stk.kernels.default_combination import default_combination  # which imports scikit-learn
+
     tree_kernel = _tree_kernel(args)
     paths = [args.data, args.other] if args.other else [args.data]
     records = {path: _records(args, path) for path in paths}
@@ -73,7 +73,7 @@ def read_comparison(args: Namespace, *, with_listings: bool = False) -> Comparis
     return Comparison(default_combination(tree_kernel, columns), read[0], read[-1])
 
 
-def _tree_kernel(args: Namespace) -> Kernel:
+def _tree_kernel(args: Namespace) -> Any:
     kernel = options.kernel(args, "features", "classes", "vectors", "normalize")
     if args.identifiers == "mask" and args.leaves is None and "leaves" in kernel.get_params():
         kernel.set_params(leaves=False)  # the masks all match each other, and would outweigh everything else

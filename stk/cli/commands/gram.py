@@ -9,7 +9,6 @@ import orjson
 from stk.cli import matrices, options
 from stk.io.streams import output_delimiter, text_output
 from stk.io.text import format_suffix
-from stk.matrices.files import SUFFIXES
 from stk.utils.memory import temporary_array
 
 _VALUES_IN_MEMORY = 32_000_000  # of a matrix on its way to text
@@ -24,6 +23,8 @@ def add_arguments(command: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     """Write the matrix."""
+    from stk.matrices.files import SUFFIXES  # which imports scikit-learn
+
     suffix = format_suffix(args.out or "")
     options.check_outputs(args, args.out, folders=suffix == ".zarr")
     comparison = matrices.read_comparison(args)

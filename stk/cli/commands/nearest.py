@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+import stk
 from stk.cli import matrices, options
 from stk.io.streams import row_output
-from stk.kernels.geometry import NormalizedKernel
 from stk.report.pairs import write_pairs
 
 _COLUMNS = ("row", "neighbour", "similarity", "text", "neighbour_text")
@@ -35,7 +35,7 @@ def run(args: Namespace) -> None:
     comparison = matrices.read_comparison(args, with_listings=bool(args.report))
     kernel, rows, others = comparison
     if not kernel.reads_trees() and args.normalize is not False:
-        kernel = NormalizedKernel(kernel)  # so that --min means the same for any number of columns
+        kernel = stk.NormalizedKernel(kernel)  # so that --min means the same for any number of columns
     similarities, positions = kernel.nearest(rows.examples, others.examples if args.other else None, args.k)
     pairs = [
         _Pair(row, int(positions[row, place]), round(float(similarities[row, place]), 6))
