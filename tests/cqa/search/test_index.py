@@ -77,6 +77,14 @@ def test_a_title_finds_itself_before_a_closer_looking_thread():
         assert best_title(index, title) == title
 
 
+@pytest.mark.parametrize("title", ["", "???", "<p></p>"])
+def test_an_archive_without_a_word_can_grow(title, tmp_path):
+    QuestionIndex().fit([title]).save(tmp_path / "i.stk")
+    index = stk.load(tmp_path / "i.stk")
+    assert all(similar.score < 0.01 for similar in index.search("bank"))
+    assert best_title(index.add(["Banks"]), "bank") == "Banks"
+
+
 def test_a_shared_title_is_not_the_same_question_if_the_descriptions_differ():
     index = QuestionIndex().fit([("Help", "My tyre is flat."), ("Bread", "Why does dough not rise?")])
     scores = {similar.question.title: similar.score for similar in index.search(("Help", "My dough will not rise."))}
