@@ -11,21 +11,14 @@ from dataclasses import replace
 from stk.formats.dataset import Dataset
 from stk.formats.options import ReadOptions
 from stk.formats.readers import TEXTS, source_records
-from stk.formats.reading import read_examples
 from stk.formats.source import Source
 from stk.io.records import checked
-from stk.io.text import StrPath
 from stk.resources import FOLDER
 from stk.utils.offline import is_offline
 
 DOWNLOAD_SECONDS = 8
 _UIUC = "UIUC questions (Li and Roth), NLTK's qc corpus"
 _DAMAGE = (OSError, ValueError, EOFError, zipfile.BadZipFile, zlib.error)
-
-
-def read_dataset(path: StrPath) -> Dataset:
-    """The examples of a file."""
-    return read_examples(path)
 
 
 def example_set() -> Dataset:
