@@ -7,7 +7,7 @@ import hashlib
 import unicodedata
 from array import array
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -78,21 +78,35 @@ def subword_ids(text: str) -> np.ndarray:
     return np.frombuffer(b"".join(map(_ids_of_word.__getitem__, words)), np.int32)
 
 
+class _Float32Table:
+    """The table in float32. NumPy converts slowly, so each row is converted once, when it is first needed."""
+
+    def __init__(self, length_exponent: float) -> None:
+        self._length_exponent = length_exponent
+        self._rows = np.zeros(subword_table().shape, np.float32)
+        self._is_converted = np.zeros(len(self._rows), bool)
+
+    def with_rows(self, ids: np.ndarray) -> np.ndarray:
+        is_new = np.zeros(len(self._rows), bool)
+        is_new[ids] = True
+        new = np.flatnonzero(is_new & ~self._is_converted)
+        vectors = subword_table()[new].astype(np.float32)
+        if self._length_exponent != 1:
+            vectors = unit_rows(vectors) * np.linalg.norm(vectors, axis=1, keepdims=True) ** self._length_exponent
+        self._rows[new] = vectors
+        self._is_converted[new] = True  # last, so that another thread never reads a row too early
+        return self._rows
+
+
+_float32_table = lru_cache(maxsize=2)(_Float32Table)
+
+
 def sum_subwords(tokens: list[np.ndarray], length_exponent: float = 1.0) -> np.ndarray:
     """For each text's `subword_ids`, the sum of their vectors, each with its length raised to this power."""
-    table = subword_table()
     ids = np.concatenate([np.empty(0, np.int32), *tokens])
     ends = np.cumsum([0, *map(len, tokens)])
-    is_used = np.zeros(len(table), bool)
-    is_used[ids] = True
-    used = is_used.nonzero()[0]
-    columns = np.empty(len(table), np.int32)
-    columns[used] = np.arange(len(used))
-    counts = sparse.csr_array((np.ones(len(ids), np.float32), columns[ids], ends), (len(tokens), len(used)))
-    vectors = table[used].astype(np.float32)
-    if length_exponent != 1:
-        vectors = unit_rows(vectors) * np.linalg.norm(vectors, axis=1, keepdims=True) ** length_exponent
-    return counts @ vectors
+    table = _float32_table(length_exponent).with_rows(ids)
+    return sparse.csr_array((np.ones(len(ids), np.float32), ids, ends), (len(tokens), len(table))) @ table
 
 
 def subword_vectors(texts: Iterable[str], length_exponent: float = 1.0) -> np.ndarray:

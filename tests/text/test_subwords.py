@@ -32,3 +32,10 @@ def test_another_table_is_refused():
     check_same_subwords(subword_fingerprint())
     with pytest.raises(ValueError, match="other subword vectors"):
         check_same_subwords("0" * 16)
+
+
+def test_the_lengths_of_the_tokens_can_count_for_less():
+    ids = subword_ids(TEXTS[0])
+    rows = subword_table()[ids].astype(float)
+    expected = (rows / np.linalg.norm(rows, axis=1, keepdims=True) ** 0.5).sum(axis=0)
+    assert_allclose(subwords.sum_subwords([ids], length_exponent=0.5)[0], expected, atol=1e-5)

@@ -195,10 +195,10 @@ class TopicClassifier(Classifier):
             model._fit(inputs.take(fold.train), labels.take(fold.train), seed, {})
             return model, model._model.decide(inputs.take(fold.test), self.n_jobs)
 
+        outer_folds = make_folds(inputs.groups(), labels.codes, folds)
+        self._fit(inputs, labels, seed, self.seconds_)  # first, so that the folds find the terms counted
         with timed(self.seconds_, "cross-validation"):
-            held_out = list(run_folds(make_folds(inputs.groups(), labels.codes, folds), fit_and_decide))
-        self._fit(inputs, labels, seed, self.seconds_)
-        return Predictions.of_folds(held_out)
+            return Predictions.of_folds(run_folds(outer_folds, fit_and_decide))
 
     def _check_combination(self) -> None:
         names = feature_names(self.features)

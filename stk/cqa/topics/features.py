@@ -23,6 +23,7 @@ _WEIGHTS = {"stems": 1.2, "stem_pairs": 0.7, "character_4grams": 1.0, "subwords"
 _SQUARED_LENGTH = 2.5  # that the weights in use are scaled to, so that one C suits any choice of features
 _ENCODER_WEIGHT = 2.0
 _ANSWER_TYPE_WEIGHT = 0.5
+_ROWS_AT_ONCE = 16_384  # which bounds the working memory
 _ENGLISH_SHARE = 0.75  # of the words, from which the pretrained English tables serve
 
 
@@ -103,6 +104,12 @@ class TopicFeatures:
 
     def matrix(self, inputs: TopicInputs) -> sparse.csr_array:
         """A float32 row for each question."""
+        if len(inputs) <= _ROWS_AT_ONCE:
+            return self._rows(inputs)
+        parts = np.array_split(np.arange(len(inputs)), math.ceil(len(inputs) / _ROWS_AT_ONCE))
+        return sparse.vstack([self._rows(inputs.take(rows)) for rows in parts], "csr")
+
+    def _rows(self, inputs: TopicInputs) -> sparse.csr_array:
         blocks = []
         if "ngrams" in self.names:
             blocks = [self.weights[tfidf.kind] * self._ngrams(inputs.posts, tfidf) for tfidf in self.tfidfs]

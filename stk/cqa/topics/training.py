@@ -18,6 +18,7 @@ from stk.learning.scope import ClassCentroids
 from stk.utils.timing import timed
 
 _MAXENT_C = 30  # times the SVM's, for about the same fit
+_LARGE_MATRIX = 40_000_000  # values, or about 50,000 posts; liblinear's copies take 28 bytes for each
 _SMALL_SET = 1000  # questions; a smaller set can spare none, so its network is trained again on all
 _DEV_QUESTIONS = 300  # that a larger set holds out from its network, or a tenth if that is fewer
 
@@ -85,19 +86,38 @@ class Trainer:
     def _fit_network(self, untrained: TopicReader, inputs: TopicInputs, labels: Labels) -> TopicReader:
         return untrained.trained(inputs, labels, self.epochs, self.seed, self.n_jobs)
 
-    def _fit_linear(self, matrix: Any, labels: Labels) -> LinearModel:
-        from sklearn.linear_model import LogisticRegression
+    def _estimator(self, n_rows: int, is_large: bool) -> Any:
+        from sklearn.linear_model import LogisticRegression, SGDClassifier
         from sklearn.svm import LinearSVC
 
         if self.architecture == "maxent":
-            estimator = LogisticRegression(C=self.C * _MAXENT_C, max_iter=200, tol=1e-3 / matrix.shape[0] ** 0.5)
-        else:
-            estimator = LinearSVC(C=self.C, dual=True, tol=0.05, random_state=self.seed)
-        model = fit_linear(estimator, matrix, labels)
+            return LogisticRegression(C=self.C * _MAXENT_C, max_iter=200, tol=1e-3 / n_rows**0.5)
+        if not is_large:
+            return LinearSVC(C=self.C, dual=True, tol=0.05, random_state=self.seed)
+        # The same loss but for gross errors, by averaged stochastic gradient descent, which copies nothing.
+        return SGDClassifier(
+            "modified_huber",
+            alpha=1 / (self.C * n_rows),
+            learning_rate="constant",
+            eta0=0.02,
+            average=n_rows,
+            max_iter=5,
+            tol=None,
+            random_state=self.seed,
+            n_jobs=self.n_jobs,
+        )
+
+    def _fit_linear(self, matrix: Any, labels: Labels, rows: np.ndarray | None = None) -> LinearModel:
+        """On all the rows, or on some by the same solver."""
+        is_large = matrix.nnz > _LARGE_MATRIX
+        if rows is not None:
+            matrix = matrix[rows]
+            labels = labels.take(rows)
+        model = fit_linear(self._estimator(matrix.shape[0], is_large), matrix, labels)
         return LinearModel(model.coefficients.astype(np.float32), model.intercepts)
 
     def _fold_scores(self, matrix: Any, labels: Labels, fold: Fold) -> np.ndarray:
-        return self._fit_linear(matrix[fold.train], labels.take(fold.train)).decide(matrix[fold.test])
+        return self._fit_linear(matrix, labels, fold.train).decide(matrix[fold.test])
 
 
 def _held_out_decisions(

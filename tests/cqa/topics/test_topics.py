@@ -61,6 +61,15 @@ def test_a_network_with_features_sums_its_logits_and_their_svms_scores(topics):
     assert_allclose(parts @ weights, hybrid.ravel(), atol=1e-4)
 
 
+def test_a_large_set_gets_the_same_features_and_nearly_the_same_model(topics, monkeypatch):
+    X, y = topics[0] * 8, np.tile(topics[1], 8)
+    expected = stk.TopicClassifier().fit(X, y).decision_function(X)
+    monkeypatch.setattr("stk.cqa.topics.features._ROWS_AT_ONCE", 100)
+    assert_allclose(stk.TopicClassifier().fit(X, y).decision_function(X), expected, atol=1e-5)
+    monkeypatch.setattr("stk.cqa.topics.training._LARGE_MATRIX", 0)
+    assert np.corrcoef(stk.TopicClassifier().fit(X, y).decision_function(X).ravel(), expected.ravel())[0, 1] > 0.97
+
+
 def test_languages_that_differ_by_a_sign_are_told_apart():
     tasks = ["Sort a list", "Read a file", "Parse a date", "Start a thread"]
     X = [f"{task} in {language}" for language in ("C++", "C#") for task in tasks]
