@@ -22,6 +22,7 @@ myst_heading_anchors = 3
 autodoc_typehints = "none"  # the docstrings give the types
 napoleon_google_docstring = False
 napoleon_use_ivar = True
+suppress_warnings = ["ref.ref"]  # inherited docstrings refer to scikit-learn's own manual
 
 # Files outside this folder that pages link to, and the page of the site that shows each.
 OUTSIDE_PAGES = {
@@ -62,7 +63,7 @@ def _demoted(found: re.Match[str]) -> str:
 def _site_page(app: Any, page: str, source: list[str]) -> None:
     text = source[0]
     if page == "index":
-        pages = re.findall(r"^- \[.*\]\((\w+)\.\w+\)", text, re.MULTILINE)
+        pages = re.findall(r"^- \[.*\]\(([\w-]+)\.\w+\)", text, re.MULTILINE)
         text = _outside_text(page) + "\n```{toctree}\n:hidden:\n\n" + "\n".join(pages) + "\n```\n"
     elif page == "changelog":
         text = _outside_text(page)
