@@ -10,7 +10,7 @@ from spacy.vectors import Vectors
 from stanza.models.common.pretrain import Pretrain
 
 from stk.parsing.analysis import Analysis, TaggedSentence, join_sentences, known_entities
-from stk.parsing.bundled.model import LONGEST_SENTENCE
+from stk.parsing.bundled.model import LONGEST_SENTENCE, PLAIN_QUOTES
 from stk.parsing.bundled.weights import BUNDLED_FOLDER
 from stk.trees.conversions import as_tree
 from stk.trees.rewrites import replace_leaves
@@ -66,8 +66,8 @@ class ReferenceParser:
         ]
 
     def analyse(self, texts: list[str]) -> list[Analysis]:
-        """The tree, words, tags and entities of each text, which must have plain quotation marks and spaces."""
-        docs = list(self.tagger.pipe(texts, batch_size=256))
+        """The tree, words, tags and entities of each text, which must have single spaces."""
+        docs = list(self.tagger.pipe([text.translate(PLAIN_QUOTES) for text in texts], batch_size=256))
         pieces = [_pieces(doc) for doc in docs]
         trees = iter(self.parse_tagged([piece for doc_pieces in pieces for piece in doc_pieces]))
         return [

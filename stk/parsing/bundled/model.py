@@ -17,7 +17,7 @@ from stk.trees.rewrites import Entity
 from stk.trees.tree import Tree
 
 LONGEST_SENTENCE = 100  # tokens; a longer one is parsed in pieces
-_PLAIN_QUOTES = str.maketrans("‘’´“”", "'''\"\"")
+PLAIN_QUOTES = str.maketrans("‘’´“”", "'''\"\"")
 
 
 @cache
@@ -27,8 +27,8 @@ def _stored_fingerprint(folder: Path) -> str:
 
 def _with_plain_quotes(text: Text) -> Text:
     if isinstance(text, str):
-        return text if text.isascii() else text.translate(_PLAIN_QUOTES)
-    return tuple(token.translate(_PLAIN_QUOTES) for token in text)
+        return text if text.isascii() else text.translate(PLAIN_QUOTES)
+    return tuple(token.translate(PLAIN_QUOTES) for token in text)
 
 
 def _pieces(sentences: list[Span]) -> list[Span]:
