@@ -10,7 +10,7 @@ from pathlib import Path
 
 from stk.parsing.analysis import Analysis
 from stk.parsing.back_end import files_fingerprint
-from stk.parsing.locking import lock
+from stk.parsing.locking import import_late, lock
 from stk.parsing.texts import Text
 
 LARGEST_SIZE = 200 * 2**20  # bytes
@@ -22,9 +22,7 @@ _found_locked: set[Path] = set()  # this process never waits for these again
 
 def default_folder() -> Path:
     """The folder in STK_CACHE_DIR, or else the user's cache folder."""
-    import platformdirs
-
-    return Path(os.environ.get("STK_CACHE_DIR") or platformdirs.user_cache_dir("stk"))
+    return Path(os.environ.get("STK_CACHE_DIR") or import_late("platformdirs").user_cache_dir("stk"))
 
 
 def _code_fingerprint() -> str:

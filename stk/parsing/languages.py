@@ -4,16 +4,16 @@ import re
 from collections.abc import Sequence
 from functools import cache
 
+from stk.parsing.locking import import_late
 from stk.utils.errors import argument
 
 _SAMPLE_TEXTS = 200
 _SAMPLE_CHARACTERS = 500  # of each text
-_ENOUGH_TEXTS = 3
-_ENOUGH_CHARACTERS = 80
-_UNKNOWN = "un"
+_ENOUGH_WORDS = 8  # distinct ones, in the Latin script
 _LATIN_LETTER = re.compile("[A-Za-z]")
+_DIGITS = re.compile(r"\d+")
 # The detector's code for each language that it names differently, or cannot tell from a close relative.
-_CODES = {"he": "iw", "nb": "no", "nn": "no", "ms": "id", "bs": "hr", "sr": "hr", "sco": "en"}
+_CODES = {"he": "iw", "nb": "no", "nn": "no", "ms": "id", "bs": "hr", "sr": "hr"}
 
 
 def _detector_code(code: str) -> str:
@@ -22,47 +22,48 @@ def _detector_code(code: str) -> str:
 
 
 @cache
-def _detectable_codes() -> set[str]:
-    import pycld2
+def _known_languages() -> dict[str, str]:
+    """The name for each code that the detector can give. Its longer codes, such as Klingon's, are mostly mistakes."""
+    cld2 = import_late("pycld2")
+    detectable = [(name, code) for name, code in cld2.LANGUAGES if name in cld2.DETECTED_LANGUAGES]
+    return {code: name.title() for name, code in detectable if len(code) == 2}
 
-    return {code for name, code in pycld2.LANGUAGES if name in pycld2.DETECTED_LANGUAGES}
 
-
-def _detect(text: str, *, guess: bool) -> tuple[str, str]:
-    """The name and the code of the text's main language."""
-    import pycld2
-
-    _, _, languages = pycld2.detect(text, isPlainText=True, bestEffort=guess)
-    name, code, _, _ = languages[0]
-    return name.title(), code
+def _other_language(text: str, expected: str, *, guess: bool) -> str | None:
+    """The name of the text's main language, if that is known and is not the expected one."""
+    _, _, languages = import_late("pycld2").detect(text, isPlainText=True, bestEffort=guess)
+    code = _detector_code(languages[0][1])
+    return None if code == expected else _known_languages().get(code)
 
 
 def _sample(texts: Sequence[str]) -> list[str]:
     """The openings of evenly spaced texts, without the characters that the detector refuses."""
     step = max(len(texts) // _SAMPLE_TEXTS, 1)
-    openings = [text[:_SAMPLE_CHARACTERS] for text in texts[::step]]
-    return ["".join(filter(str.isprintable, " ".join(opening.split()))) for opening in openings if opening.strip()]
+    openings = [" ".join(text[:_SAMPLE_CHARACTERS].split()) for text in texts[::step]]
+    return ["".join(filter(str.isprintable, opening)) for opening in openings if opening]
 
 
 def check_language(texts: Sequence[str], language: str, parser: str) -> None:
     """Refuse texts of which most are plainly in other languages than the one with this code."""
     expected = _detector_code(language)
-    if expected not in _detectable_codes():
+    if expected not in _known_languages():
         return
-    accepted = (expected, _UNKNOWN)
     sample = _sample(texts)
-    foreign = [text for text in sample if _detector_code(_detect(text, guess=True)[1]) not in accepted]
-    if 2 * len(foreign) <= len(sample):
+    suspects = [text for text in sample if _other_language(text, expected, guess=True)]
+    if 2 * len(suspects) <= len(sample):
         return
-    # A guess about one short text is weak, so the suspects must also look foreign together.
-    together = " ".join(foreign)
-    name, code = _detect(together, guess=False)
-    is_enough = len(foreign) >= _ENOUGH_TEXTS or len(together) >= _ENOUGH_CHARACTERS
-    is_other_script = not _LATIN_LETTER.search(together)
-    if _detector_code(code) not in accepted and (is_enough or is_other_script):
+    # A guess about a short text is weak, and repeating its words adds no evidence.
+    words = list(dict.fromkeys(_DIGITS.sub(" ", " ".join(suspects)).lower().split()))
+    together = " ".join(words)
+    is_latin = _LATIN_LETTER.search(together) is not None
+    if is_latin and len(words) < _ENOUGH_WORDS:
+        return
+    is_surely_foreign = expected == "en" and not is_latin
+    found = _other_language(together, expected, guess=is_surely_foreign)
+    if found:
         raise ValueError(
             f"most of the texts are not in the language of the parser {parser!r}, which reads {language!r}: they "
-            f"seem to be in {name}. Choose a parser for them, with {argument('parser', 'stanza:LANGUAGE')} or "
+            f"seem to be in {found}. Choose a parser for them, with {argument('parser', 'stanza:LANGUAGE')} or "
             f"{argument('parser', 'spacy:NAME')}, or use the topic classifier (TopicClassifier, stk train-topics), "
             "which needs no parser"
         )

@@ -13,6 +13,7 @@ from stk.io.text import StrPath
 from stk.parsing.analysis import Analysis, find_offsets
 from stk.parsing.cache import ParseCache, default_folder
 from stk.parsing.languages import check_language
+from stk.parsing.locking import import_late
 from stk.parsing.models import BUNDLED, back_end, loaded_model
 from stk.parsing.texts import Text, checked_text, prepare, restore_offsets, spelling
 from stk.parsing.texts import as_texts as as_texts
@@ -298,8 +299,7 @@ def _progress_bar(total: int, is_wanted: bool) -> Iterator[Callable[[int], objec
     if not (is_wanted and total > _FEW_TEXTS and sys.stderr and sys.stderr.isatty()):
         yield lambda count: None
         return
-    from tqdm import tqdm
-
+    tqdm = import_late("tqdm").tqdm
     with tqdm(total=total, desc="parsing", unit=" texts", leave=False, delay=1) as bar:
         yield bar.update
 
@@ -314,7 +314,11 @@ def check_same_parser(parser: Parser, learnt_from: str, fingerprint: str | None 
 
     It must have this fingerprint, under any name. Where none was recorded, it must have the name `learnt_from`.
     """
-    is_same = parser.model == learnt_from if fingerprint is None else parser.fingerprint() == fingerprint
+    if fingerprint is None:
+        is_same = parser.model == learnt_from
+    else:
+        has_same_back_end = type(back_end(parser.model)) is type(back_end(learnt_from))
+        is_same = has_same_back_end and parser.fingerprint() == fingerprint
     if is_same:
         return parser
     if parser.model == learnt_from:

@@ -9,6 +9,7 @@ from typing import Any
 from stk.parsing.analysis import Analysis, entity_type, find_offsets, flat_tree, join_sentences, known_entities
 from stk.parsing.back_end import BackEnd
 from stk.parsing.lemmas import english_lemma
+from stk.parsing.locking import import_late
 from stk.parsing.texts import Text, spelling
 from stk.trees.conversions import as_tree
 from stk.trees.tree import Tree
@@ -34,8 +35,7 @@ def _explaining_downloads(language: str) -> Iterator[None]:
 @cache
 def _catalogue(language: str) -> tuple[str, dict[str, Any]]:
     """The code of a language, given its code or its name, and stanza's list of its models."""
-    from stanza.resources import common
-
+    common = import_late("stanza.resources.common")
     with _explaining_downloads(language):
         try:
             resources = common.load_resources_json()

@@ -7,6 +7,7 @@ from typing import Any
 
 from stk.io.text import check_length
 from stk.parsing.analysis import Span
+from stk.parsing.locking import import_late
 from stk.trees.escapes import BRACKETS
 from stk.utils.lists import as_list
 
@@ -80,9 +81,7 @@ def _composed_spans(text: str) -> Iterable[Span]:
     if unicodedata.is_normalized("NFC", text):
         yield from zip(range(len(text)), range(1, len(text) + 1), strict=True)
         return
-    import regex
-
-    for grapheme in regex.finditer(r"\X", text):
+    for grapheme in import_late("regex").finditer(r"\X", text):
         for _ in unicodedata.normalize("NFC", grapheme[0]):
             yield grapheme.span()
 

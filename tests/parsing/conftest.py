@@ -4,8 +4,12 @@ import pytest
 GERMAN = [
     ("Wer ist Anna ?", "PWS VAFIN NE $.", [1, 1, 1, 1], "pd ROOT sb punct"),
     ("Wo liegt Bonn ?", "PWAV VVFIN NE $.", [1, 1, 1, 1], "mo ROOT sb punct"),
-    ("Das Feuer kam heute von einem Funken .", "ART NN VVFIN ADV APPR ART NN $.", [1, 2, 2, 2, 6, 6, 2, 2],
-     "det nsubj ROOT advmod case det obl punct"),
+    (
+        "Das Feuer kam heute von einem Funken .",
+        "ART NN VVFIN ADV APPR ART NN $.",
+        [1, 2, 2, 2, 6, 6, 2, 2],
+        "det nsubj ROOT advmod case det obl punct",
+    ),
 ]
 
 

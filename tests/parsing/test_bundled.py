@@ -74,7 +74,20 @@ def test_a_layer_gives_a_row_the_same_bits_in_any_batch(vector_width):
         np.testing.assert_array_equal(layer(inputs[5 : 5 + count]), outputs[5 : 5 + count])
 
 
-PIECES = [*"()[]'\".,:;?!-/$%&*<>+=_…—😀é", "n't", "'s", "can", "not", "e.g.", "U.S.", "a", "B", "10", "km", "www.a.com"]
+PIECES = [
+    *"()[]'\".,:;?!-/$%&*<>+=_…—😀é",
+    "n't",
+    "'s",
+    "can",
+    "not",
+    "e.g.",
+    "U.S.",
+    "a",
+    "B",
+    "10",
+    "km",
+    "www.a.com",
+]
 
 
 @settings(max_examples=400)

@@ -46,7 +46,15 @@ def test_careless_typing_mostly_gives_the_same_phrases(questions):
 
 @pytest.mark.parametrize(
     "text",
-    ["Is f(x) the same as g(x)?", "Who owns (555) 010-0199 :-)", "", "...", "a -LRB- b \\", "no stop " * 500, "?!" * 600],
+    [
+        "Is f(x) the same as g(x)?",
+        "Who owns (555) 010-0199 :-)",
+        "",
+        "...",
+        "a -LRB- b \\",
+        "no stop " * 500,
+        "?!" * 600,
+    ],
     ids=lambda text: text[:20],
 )
 def test_no_character_is_lost_and_the_tree_reads_back(text):
@@ -77,7 +85,15 @@ def test_offsets_count_the_characters_of_the_text_as_it_was_given():
     text = "\ufeff  Is the cafe\u0301\u200bopen，Ann？\n"
     analysis = analyse(text)
     assert analysis.words == ["Is", "the", "café", "open", ",", "Ann", "?"]
-    assert [text[start:end] for start, end in analysis.offsets] == ["Is", "the", "cafe\u0301", "open", "，", "Ann", "？"]
+    assert [text[start:end] for start, end in analysis.offsets] == [
+        "Is",
+        "the",
+        "cafe\u0301",
+        "open",
+        "，",
+        "Ann",
+        "？",
+    ]
 
 
 @given(st.text(st.characters() | st.sampled_from(" ，？e\u0301\u1112\u1161\u200b\u2000﹐"), max_size=30))
@@ -172,6 +188,7 @@ def test_odd_english_is_not_refused(questions):
     stk.Parser().fit([*questions[0][:20], *FOREIGN["Chinese"], *FOREIGN["German"]])
     stk.Parser().fit(["asdf qwer", "12345", "🙂", "getOrderTotal()", "refund", "", "\x00\ufffe"])
     stk.Parser().fit(["Who wrote 红楼梦？"])
+    stk.Parser().fit([f"Who wrote Hamlet {number} ?" for number in range(50)])
     stk.Parser().fit(["Los Angeles", "San Juan de la Cruz"])
 
 

@@ -13,7 +13,9 @@ from stk.trees.rewrites import leaf_nodes
 def marked(first, second, mark="REL-", **settings):
     """For each text, its words whose tag has this mark."""
     (trees,) = stk.RelationalTrees(**settings).transform([(first, second)])
-    return [[tree.labels[leaf] for leaf in leaf_nodes(tree) if tree.labels[leaf + 1].startswith(mark)] for tree in trees]
+    return [
+        [tree.labels[leaf] for leaf in leaf_nodes(tree) if tree.labels[leaf + 1].startswith(mark)] for tree in trees
+    ]
 
 
 def test_shared_content_lemmas_are_marked_in_both_trees():

@@ -27,7 +27,7 @@ def test_end_marks_and_entities_need_no_penn_labels(german_pipeline):
 
 
 def test_english_is_refused_by_a_german_parser(german_pipeline, questions):
-    with pytest.raises(ValueError, match="which reads 'de'.*English"):
+    with pytest.raises(ValueError, match=r"which reads 'de'.*English"):
         stk.Parser(german_pipeline).parse(questions[0][:10])
 
 

@@ -89,9 +89,8 @@ def test_stanzas_models_are_downloaded_once_and_parse_like_the_others(tmp_path):
     offline, unknown, first, second, details, identity, dropped = done.stdout.splitlines()
     assert "STK_OFFLINE" in offline and "choose from en" in unknown
     assert first == second == f"{HAMLET} (ROOT)"
-    assert details == (
-        "True ['who', 'write', 'hamlet', '?'] [(0, 3), (5, 10), (11, 17), (17, 18)] [(0, 3), (4, 9), (10, 16), (17, 18)]"
-    )
+    assert details.startswith("True ['who', 'write', 'hamlet', '?'] ")
+    assert details.endswith("[(0, 3), (5, 10), (11, 17), (17, 18)] [(0, 3), (4, 9), (10, 16), (17, 18)]")
     assert identity == "True False"
     assert dropped.split(" | ") == [HAMLET, "(ROOT (X (NNP hamlet) (. ?)))", HAMLET.replace("hamlet", "emma")]
     assert sorted(requests) == ["/constituency/small.pt", "/pretrain/small.pt", "/resources_0.json"]

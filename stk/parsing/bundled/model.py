@@ -5,6 +5,7 @@ from functools import cache
 from itertools import accumulate, pairwise
 from pathlib import Path
 
+from stk.lexicon.wordnet import wordnet
 from stk.parsing.analysis import Analysis, Span, find_offsets
 from stk.parsing.back_end import BackEnd
 from stk.parsing.bundled.constituency import ConstituencyParser
@@ -76,6 +77,7 @@ class BundledModel(BackEnd):
         self.tokenizer = Tokenizer(weights.index["tokenizer"])
         self.tagger = Tagger(weights, word_vectors)
         self.constituency = ConstituencyParser(weights, word_vectors)
+        wordnet()  # for the lemmas; reading it imports modules, which a fork must not interrupt
 
     def _tokens(self, text: Text) -> list[Token]:
         return self.tokenizer(text) if isinstance(text, str) else [self.tokenizer.token(word) for word in text]
