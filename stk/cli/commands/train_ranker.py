@@ -14,11 +14,6 @@ from stk.resources import FOLDER
 from stk.utils.timing import timed
 
 
-def cutoff(text: str) -> int | None:
-    """An option's value as a whole number above 0, or None for "none"."""
-    return None if text.lower() == "none" else options.positive(text)
-
-
 def add_arguments(command: ArgumentParser) -> None:
     """Add this command's arguments."""
     command.add_argument(
@@ -35,9 +30,7 @@ def add_arguments(command: ArgumentParser) -> None:
     command.add_argument("--cnn-weight", type=float, metavar="X", help="the CNN's share of the score, from 0 to 1")
     command.add_argument("--dev", metavar="DATA", help="choose the epoch on these; with no --test, score on them")
     command.add_argument("--archive", metavar="FILE", help="more of the forum's threads, to learn its words from")
-    command.add_argument(
-        "--cutoff", type=cutoff, default=10, metavar="K", help="candidates that count for MAP, or none (default: 10)"
-    )
+    options.add_cutoff(command)
 
 
 def run(args: Namespace) -> None:
@@ -46,7 +39,7 @@ def run(args: Namespace) -> None:
     dumps = [path for path in (*args.data, args.dev, args.test, args.archive) if path and is_dump(path)]
     check_outputs([args.out, args.report], [file for path in dumps for file in dump_files(path)])
     model = stk.QuestionRanker(**options.given(args, *FORUM_PARAMETERS, "cnn_weight"), parser=options.parser(args))
-    model.set_params(cutoff=args.cutoff)
+    model = options.with_cutoff(args, model)
     seconds: dict[str, float] = {}
     with timed(seconds, "read"):
         source = _Source(args, model.reader)

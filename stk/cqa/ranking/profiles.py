@@ -16,7 +16,7 @@ from stk.text.words import split_words, stems
 
 # These limits bound the time of a query.
 _QUESTION_WORDS = 256
-_ANSWER_CHARACTERS = 3000  # of all a thread's answers
+_ANSWER_CHARACTERS = 3000
 _SENTENCES = 8  # that are parsed
 _SENTENCE_WORDS = 32
 _SENTENCE_CHARACTERS = 512
@@ -60,12 +60,15 @@ class Profile:
         The encoder's vectors of the whole question and of its title.
     old_reading : bool
         Whether words are read as the rankers of format 2 read them, whose weights hold for that reading alone.
+    answer_characters : int
+        How much of all the thread's answers is read.
     """
 
     question: Question
     sentences: list[Analysis] = field(default_factory=list)
     encoded: Any = None
     old_reading: bool = False
+    answer_characters: int = _ANSWER_CHARACTERS
 
     def split(self, text: str) -> list[str]:
         """The words of any text, in this profile's reading."""
@@ -94,7 +97,8 @@ class Profile:
     @cached_property
     def answer_words(self) -> list[str]:
         """The words with which the thread's answers begin."""
-        return self.split(" ".join(self.question.answers[:_ANSWER_CHARACTERS])[:_ANSWER_CHARACTERS])
+        characters = self.answer_characters
+        return self.split(" ".join(self.question.answers[:characters])[:characters])
 
     @cached_property
     def title(self) -> Terms:

@@ -1,6 +1,7 @@
 """Making the profiles of questions, with the parser and the encoder that a ranker needs and does not hold."""
 
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Self
 
 import numpy as np
@@ -13,6 +14,8 @@ from stk.parsing.analysis import Analysis
 from stk.parsing.parser import Parser, check_same_parser
 from stk.text.encoder import Encoder, Role, pack_encoder, unpack_encoder
 from stk.text.subwords import check_same_subwords, subword_fingerprint
+
+_ANSWER_CHARACTERS_IN_AN_INDEX = 800  # reading more would take most of a query's time
 
 
 def encode_profiles(profiles: list[Profile], encoder: Encoder, role: Role) -> None:
@@ -99,13 +102,19 @@ class Profiler:
         """Each pair with the profiles of its questions."""
         new = self._profiles([pair.new for pair in pairs], "query")
         related = self._profiles([pair.related for pair in pairs], "document")
-        return list(map(Match, pairs, new, related))
+        as_candidate = cache(self._as_candidate)
+        return [
+            Match(pair, ours, theirs if pair.prior is None else as_candidate(theirs))
+            for pair, ours, theirs in zip(pairs, new, related, strict=True)
+        ]
+
+    def _as_candidate(self, profile: Profile) -> Profile:
+        return replace(profile, old_reading=self.old_reading, answer_characters=_ANSWER_CHARACTERS_IN_AN_INDEX)
 
     def candidate_matches(self, new: Profile, candidates: list[Profile], priors: np.ndarray) -> list[Match]:
         """Those of a query and its candidates, which an index has parsed, encoded and scored."""
         new = replace(new, old_reading=self.old_reading)
-        matches = []
-        for candidate, prior in zip(candidates, priors, strict=True):
-            pair = Pair(new.question, candidate.question, prior=float(prior))
-            matches.append(Match(pair, new, replace(candidate, old_reading=self.old_reading)))
-        return matches
+        return [
+            Match(Pair(new.question, candidate.question, prior=float(prior)), new, self._as_candidate(candidate))
+            for candidate, prior in zip(candidates, priors, strict=True)
+        ]

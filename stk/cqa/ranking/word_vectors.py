@@ -11,6 +11,7 @@ from stk.io.archive import State
 from stk.lexicon.forum_vectors import LEARN, learn_vectors, select_vectors
 from stk.lexicon.vectors import WordVectors, pack_vectors, unit_rows, unpack_vectors
 from stk.text.corpus import Corpus
+from stk.text.memo import WordMemo
 from stk.text.subwords import subword_ids, sum_subwords
 from stk.text.tfidf import TfIdf
 from stk.text.words import fold, split_words
@@ -19,6 +20,13 @@ _SUBWORD_DIMENSIONS = 128  # the table was trained so that its first ones serve 
 _USUAL_SUBWORD_LENGTH = 8
 _USUAL_IDF = 5
 _HEAVIEST = 4  # times the usual weight, so that no hash or address outweighs the rest of its text
+
+_subword_ids = WordMemo(subword_ids)
+
+
+def subword_sums(words: list[str]) -> np.ndarray:
+    """The sum of each word's subword vectors. That of a weighty word is long."""
+    return sum_subwords(list(map(_subword_ids.__getitem__, words)))
 
 
 def forum_texts(threads: list[Profile]) -> list[list[str]]:
@@ -63,7 +71,7 @@ class PaperVectors:
     def weighted(self, words: list[str]) -> np.ndarray:
         """Each word's vector, whose length is the word's weight. That is about 1, and 0 for an unknown word."""
         if self.table is None:
-            vectors = sum_subwords(list(map(subword_ids, words)))[:, :_SUBWORD_DIMENSIONS] / _USUAL_SUBWORD_LENGTH
+            vectors = subword_sums(words)[:, :_SUBWORD_DIMENSIONS] / _USUAL_SUBWORD_LENGTH
             return vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) / _HEAVIEST).clip(min=1)
         if self.tfidf is None:
             return self.table.lookup(words)

@@ -31,7 +31,7 @@ class Forum(NamedTuple):
     def with_threads(self, more: list[Profile]) -> "Forum":
         """The forum with more threads. Of those with the same text, the one with the most answers stands for all."""
         distinct: dict[tuple[str, str], Profile] = {}
-        for thread in [*more, *self.threads]:
+        for thread in [*self.threads, *more]:
             key = (thread.question.title.casefold(), thread.question.description.casefold())
             if key not in distinct or len(thread.question.answers) > len(distinct[key].question.answers):
                 distinct[key] = thread

@@ -9,11 +9,12 @@ from scipy import sparse
 from stk.cqa.ranking.contrastive import learn_offsets
 from stk.cqa.ranking.features.base import FeatureGroup, Forum, Shared
 from stk.cqa.ranking.profiles import Match
+from stk.cqa.ranking.word_vectors import subword_sums
 from stk.io.archive import State, checked_array
 from stk.learning.parameters import Overrides
 from stk.lexicon.vectors import unit_rows
 from stk.text.corpus import Corpus
-from stk.text.subwords import subword_ids, subword_table, sum_subwords
+from stk.text.subwords import subword_table
 from stk.text.terms import TermCounts, count_terms
 from stk.text.tfidf import TfIdf, unit_sparse_rows, weigh
 
@@ -38,8 +39,7 @@ class _Texts(NamedTuple):
         corpus = Corpus.of(texts)
         frequencies = corpus.counts()
         frequencies.data = 1 + np.log(frequencies.data)
-        word_vectors = sum_subwords(list(map(subword_ids, corpus.vocabulary)))
-        return cls(count_terms(corpus, "stems"), unit_rows(frequencies @ word_vectors))
+        return cls(count_terms(corpus, "stems"), unit_rows(frequencies @ subword_sums(corpus.vocabulary)))
 
 
 def _context_vectors(weights: sparse.csr_array, subwords: np.ndarray) -> np.ndarray:
