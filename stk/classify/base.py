@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from stk.classify.attribution import attribute
 from stk.classify.explanation import Explanation, Neighbour
-from stk.classify.problem import Problem, check_landmarks, count_landmarks
+from stk.classify.problem import Problem, check_landmarks, count_landmarks, used_parts
 from stk.io.archive import State, checked_array
 from stk.kernels.adapters import check_kernel
 from stk.kernels.base import Kernel
@@ -100,9 +100,7 @@ class KernelClassifier(Classifier):
     def _problem(self, inputs: Any, labels: Labels) -> Problem:
         parts, examples = self._start_fit(inputs)
         problem = Problem(parts, examples, labels, self._groups(inputs, examples), float(self.C or DEFAULT_C))
-        used = {name: part for name, part in parts.items() if part.weight}
-        if not used:
-            raise ValueError("every kernel has the weight 0; give one a weight above 0")
+        used = used_parts(parts)
         if self._learns(used):
             with timed(self.seconds_, "kernel weights"):
                 costly = [position for position, name in enumerate(used) if self._is_costly(name)]
@@ -132,7 +130,7 @@ class KernelClassifier(Classifier):
     def _fit(self, inputs: Any, labels: Labels, n_folds: int | None) -> list[HeldOut]:
         """Fit, and calibrate if the model should. With `n_folds`, also return each fold's fitted copy."""
         self.seconds_ = {}
-        vars(self).pop("classes_", None)  # so that a fit which fails leaves no mixture of two models
+        self.__dict__.pop("classes_", None)  # so that a fit which fails leaves no mixture of two models
         n_landmarks = count_landmarks(self.landmarks, len(labels))
         problem = self._problem(inputs, labels)
         if self.calibrate or n_folds is not None:
@@ -227,7 +225,10 @@ class KernelClassifier(Classifier):
         return self.machine_.support
 
     def _decide(self, X: Any) -> Decisions:
-        return Decisions.of(self.machine_.decide(self._examples(X)))
+        return Decisions.of(self._decide_values(X))
+
+    def _decide_values(self, X: Any) -> np.ndarray:
+        return self.machine_.decide(self._examples(X))
 
     def _describe(self, kernel: Kernel | None) -> dict[str, Any]:
         """The facts of the sum, with the parameters of the kernel that stands for it, if there is one."""

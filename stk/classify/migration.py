@@ -75,7 +75,7 @@ def migrate_questions(state: State) -> tuple[dict[str, Any], State]:
         "parser": str(settings["parser"]),
     }
     added_settings = {"has_penn_tags": settings["is_english"], "subword_fingerprint": "", "reads_parsed_words": True}
-    fitted = _fitted(state, kernel, examples, weights) | {
+    fitted: State = _fitted(state, kernel, examples, weights) | {
         "settings": settings | added_settings,
         "features": {name: {} for name in used},
         "parser": settings["parser"],

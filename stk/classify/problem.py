@@ -60,7 +60,7 @@ class Problem:
     @property
     def kernel(self) -> Kernel:
         """The weighted sum."""
-        return weighted_sum(part for part in self.parts.values() if part.weight)
+        return weighted_sum(used_parts(self.parts).values())
 
     def with_weights(self, weights: dict[str, float]) -> Self:
         """The same problem, with these weights fixed."""
@@ -105,6 +105,14 @@ def named_parts(kernel: Kernel) -> dict[str, Summand]:
     return named
 
 
+def used_parts(parts: dict[str, Summand]) -> dict[str, Summand]:
+    """The parts that have weight, of which there must be one."""
+    used = {name: part for name, part in parts.items() if part.weight}
+    if not used:
+        raise ValueError("every kernel has the weight 0; give one a weight above 0")
+    return used
+
+
 def joined_groups(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """The smallest groups that split no group of either numbering."""
     n_examples = len(first)
@@ -122,7 +130,7 @@ def check_landmarks(name: str, landmarks: Any) -> None:
 def count_landmarks(landmarks: int | str | None, n_examples: int) -> int | None:
     """How many landmarks the parameter `landmarks` stands for, or None for the exact problem."""
     if landmarks not in ("auto", None):
-        return int(landmarks)  # type: ignore[arg-type]
+        return int(landmarks)
     size = _WORKING_MEMORY * 8 * n_examples**2
     if fits(size):
         return None

@@ -11,13 +11,13 @@ from stk.classify.base import KernelClassifier
 from stk.classify.features.base import Questions, Settings
 from stk.classify.features.table import ENCODER, KERNELS, chosen_features, has_penn_tags, kernel_names
 from stk.classify.migration import migrate_questions
-from stk.classify.problem import TREE, Problem, joined_groups
+from stk.classify.problem import TREE, Problem, joined_groups, used_parts
 from stk.formats.readers import TEXTS
 from stk.io.archive import State
 from stk.io.text import StrPath
 from stk.kernels.adapters import own_kernel
 from stk.kernels.base import Column, Kernel
-from stk.kernels.sums import Summand
+from stk.kernels.sums import Constant, Summand
 from stk.kernels.tree_kernels import WORD_FEATURES, SimilarWords, TreeKernel
 from stk.learning.folds import Decisions, group_numbers
 from stk.learning.machine import Solution
@@ -202,17 +202,17 @@ class QuestionClassifier(KernelClassifier):
         for name in kernel_names(self.settings_.features, self.encoder_ is not None):
             feature = KERNELS[name]()
             weight = float(fixed.get(name, feature.first_weight))
-            kernel = tree_kernel  # also stands in for a kernel that is left out
-            if weight:
-                with timed(self.seconds_, ENCODER if name == ENCODER else "features"):
-                    views[name] = feature.fit_transform(questions)
-                self._features[name] = feature
-                if name != TREE:
-                    kernel = feature.kernel(views[name], self.n_jobs)
+            if not weight:
+                parts[name] = Summand(0.0, Constant())
+                continue
+            with timed(self.seconds_, ENCODER if name == ENCODER else "features"):
+                views[name] = feature.fit_transform(questions)
+            self._features[name] = feature
+            kernel = tree_kernel if name == TREE else feature.kernel(views[name], self.n_jobs)
             parts[name] = Summand(weight, kernel, (name,), is_weighted=name in fixed)
         if "parse" in self.seconds_:
             self.seconds_["features"] -= self.seconds_["parse"]  # which one of the features asked for
-        return parts, ColumnTable(views) if views else inputs
+        return parts, ColumnTable({name: views[name] for name in used_parts(parts)})
 
     def _learns(self, parts: dict[str, Summand]) -> bool:
         return len(parts) > 1 and super()._learns(parts)

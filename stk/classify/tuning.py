@@ -8,7 +8,7 @@ from sklearn.base import clone
 from tqdm import tqdm
 
 from stk.classify.base import KernelClassifier
-from stk.classify.problem import TREE, Problem
+from stk.classify.problem import TREE, Problem, used_parts
 from stk.learning.folds import FOLDS, Fold, in_training_order
 from stk.learning.svm import ExactSolver
 from stk.utils.errors import parameter
@@ -90,7 +90,7 @@ def _grid(problem: Problem) -> dict[str, Any]:
         grid = {name: values for name, values in _KERNEL_VALUES.items() if name in parameters}
         if "classes" not in parameters.get("features", ()):
             grid.pop("kappa", None)
-    used = [name for name, weight in problem.weights.items() if weight]
+    used = list(used_parts(problem.parts))
     for name in used[1:]:  # to scale them all would only change C
         grid[name] = [problem.weights[name] * factor for factor in _WEIGHT_FACTORS]
     return grid | {"C": _C_VALUES}
@@ -129,7 +129,7 @@ def tune(classifier: KernelClassifier, X: Any, y: Any, folds: int = FOLDS) -> Tu
     if model.landmarks not in ("auto", None) or not fits(_SPARE_MATRICES * matrix_size):
         raise ValueError(too_large)
     problem = model._problem(inputs, labels)
-    used = {name: part for name, part in problem.parts.items() if part.weight}
+    used = used_parts(problem.parts)
     if not fits((len(used) + _SPARE_MATRICES) * matrix_size):
         raise ValueError(too_large)
 

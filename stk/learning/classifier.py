@@ -39,6 +39,10 @@ class Classifier(ClassifierMixin, Predictor):
     def _decide(self, X: Any) -> Decisions:
         """The decision values and scope scores of inputs as the user gave them."""
 
+    def _decide_values(self, X: Any) -> np.ndarray:
+        """The decision values alone. A subclass whose scope score has a cost of its own leaves that out here."""
+        return self._decide(X).values
+
     def _keep_classes(self, labels: Labels) -> None:
         self.classes_ = labels.classes
         self.multilabel_ = labels.is_multilabel
@@ -65,6 +69,10 @@ class Classifier(ClassifierMixin, Predictor):
     def _decisions(self, X: Any) -> Decisions:
         check_is_fitted(self)
         return self._decide(X)
+
+    def _values(self, X: Any) -> np.ndarray:
+        check_is_fitted(self)
+        return self._decide_values(X)
 
     def _probabilities(self, values: np.ndarray) -> np.ndarray:
         calibration = self.calibration_ or Calibration()
@@ -128,7 +136,7 @@ class Classifier(ClassifierMixin, Predictor):
         >>> model.predict(["(V runs)"]).tolist()
         ['verb']
         """
-        predicted = self.predictions(X).predicted
+        predicted = self._predictions(Decisions.of(self._values(X))).predicted
         return predicted.tolist() if self.multilabel_ else predicted
 
     def decision_function(self, X: Any) -> np.ndarray:
@@ -150,7 +158,7 @@ class Classifier(ClassifierMixin, Predictor):
         >>> model.decision_function(["(N dog)", "(V runs)"]).round(2).tolist()
         [-1.0, 1.0]
         """
-        values = self._decisions(X).values
+        values = self._values(X)
         if len(self.classes_) == 2 and not self.multilabel_:
             return values[:, 1]
         return values
@@ -176,7 +184,7 @@ class Classifier(ClassifierMixin, Predictor):
         >>> model.predict_proba(["(N dog)"]).round(1).tolist()
         [[1.0, 0.0]]
         """
-        values = self._decisions(X).values
+        values = self._values(X)
         if self.calibration_ is None:
             raise ValueError("this model was fitted with calibrate=False; fit it again to get probabilities")
         return self._probabilities(values)
@@ -205,7 +213,7 @@ class Classifier(ClassifierMixin, Predictor):
         >>> labels.tolist()
         [['verb', 'noun']]
         """
-        return self._ranked(self._decisions(X).values, top)
+        return self._ranked(self._values(X), top)
 
     def in_scope(self, X: Any, share: float = 0.95) -> np.ndarray:
         """Tell the inputs that are like some class from those that the model should refuse.
@@ -278,7 +286,8 @@ class Classifier(ClassifierMixin, Predictor):
 
     def answers(self, X: Any, top: int = 1, share: float | None = None) -> list[dict[str, Any]]:
         """Each input's label and confidence, then the next likeliest. With a `share`, those out of scope get none."""
-        return self._answers(self._decisions(X), top, share)
+        decisions = Decisions.of(self._values(X)) if share is None else self._decisions(X)
+        return self._answers(decisions, top, share)
 
     def _answers(self, decisions: Decisions, top: int, share: float | None) -> list[dict[str, Any]]:
         predictions = self._predictions(decisions)

@@ -102,7 +102,7 @@ class ExactSolver(Solver):
         codes = np.flatnonzero((class_sizes > 0) & (class_sizes < len(rows)))
         if self._has_two_classes:
             codes = codes[1:]
-        jobs = [partial(self._fit_class, rows, code, linear) for code in codes]
+        jobs = [partial(self._fit_class, rows, code, linear) for code in codes.tolist()]
         run_all(jobs, self.threads)
         if len(codes):
             self._mirror_two_classes(linear)
