@@ -3,11 +3,15 @@
 import html
 import re
 
-_INLINE = "a|abbr|b|big|cite|code|del|em|font|i|ins|kbd|mark|s|samp|small|span|strike|strong|sub|sup|tt|u|var|wbr|o:p"
+_INLINE = (
+    "a|abbr|b|bdi|big|cite|code|del|dfn|em|font|i|ins|kbd|mark|o:p|q|s|samp|small|span|strike|strong|sub|sup|time|tt|u|"
+    "var|wbr"
+)
 _BLOCK = (
-    "article|aside|blockquote|body|br|caption|center|col|colgroup|dd|details|div|dl|dt|figcaption|figure|footer|"
-    "h[1-6]|head|header|hr|html|iframe|img|li|link|main|meta|nav|ol|p|pre|script|section|style|summary|table|tbody|td|"
-    "tfoot|th|thead|title|tr|ul"
+    "address|article|aside|audio|blockquote|body|br|button|caption|center|col|colgroup|dd|details|div|dl|dt|fieldset|"
+    "figcaption|figure|footer|form|h[1-6]|head|header|hr|html|iframe|img|input|label|legend|li|link|main|meta|nav|"
+    "noscript|ol|option|p|path|picture|pre|script|section|select|source|style|summary|svg|table|tbody|td|textarea|"
+    "tfoot|th|thead|title|tr|ul|video"
 )
 # An attribute must have a value, so that "if a<b and c>d" holds no tag.
 _TAG_END = r"(?:\s+[\w:-]+\s*=[^<>]*+|\s*/?)>"
@@ -15,9 +19,10 @@ _TAG_END = r"(?:\s+[\w:-]+\s*=[^<>]*+|\s*/?)>"
 _SIGN_OF_HTML = re.compile(
     rf"""<(?:
       (?<!><) /(?:{_INLINE}|{_BLOCK})>                        # an element that closes after some text
-    | (?<=\A<) (?:p|div|html|body){_TAG_END}(?!\s+\w)         # a text that opens as a page does
+    | (?<=\A<) (?:p|div|html|body){_TAG_END}(?![ ]\w)        # a text that opens as a page does
     | (?:a|img)\s[^<>]*?(?:href|src)\s*=                      # a link or a picture
     | (?<=\S<) (?:br|hr|p)\s*/?> | br\s*/?>(?:\w|\s*[<\n])    # a break between lines, and not a word of a sentence
+    | br\s*/>\s
     )""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -44,7 +49,7 @@ def plain_text(text: str) -> str:
     """
     if isinstance(text, _Plain):
         return text
-    if "<" in text and _SIGN_OF_HTML.search(text):
+    if "<" in text and _SIGN_OF_HTML.search(text.lstrip()):
         return _Plain(_html_text(text))
     if "&" in text:
         return _Plain(_ENTITY.sub(lambda entity: html.unescape(entity[0]), text))
