@@ -23,6 +23,7 @@ LONGEST_TEXT = 100_000
 BYTE_ORDER_MARK = "\ufeff"
 _SAMPLE_BYTES = 8 << 20
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030")
+_CLEAR_LEAD = 0.1  # in confidence. Any bytes can pass for Windows-1252, so a likelier encoding is a reason to refuse
 _DESCRIPTOR = re.compile(r"/(?:dev|proc/self)/fd/(\d+)")
 _STANDARD_DESCRIPTORS = {"/dev/stdout": 1, "/dev/stderr": 2}
 
@@ -99,13 +100,20 @@ def _encoding_of(sample: bytes, path: StrPath) -> str:
         return "utf-8"
     import chardet  # slow to load, and most files have no need of it
 
-    found = chardet.detect(sample, max_bytes=len(sample), include_encodings=_ENCODINGS, compat_names=False)
-    if found["encoding"] is None:
+    guesses = chardet.detect_all(sample, ignore_threshold=True, max_bytes=len(sample), compat_names=False)
+    likeliest = guesses[0]
+    for guess in guesses:
+        if guess["encoding"] in _ENCODINGS and guess["confidence"] > likeliest["confidence"] - _CLEAR_LEAD:
+            return str(guess["encoding"])
+    if likeliest["encoding"] is None:
         raise ValueError(
-            f"{path} holds binary data ({found['mime_type']}), not text; save it as CSV or JSON Lines, "
+            f"{path} holds binary data ({likeliest['mime_type']}), not text; save it as CSV or JSON Lines, "
             f"or if it is text, name its encoding with {argument('encoding')}"
         )
-    return found["encoding"]
+    raise ValueError(
+        f"{path} is not UTF-8, UTF-16, Windows-1252 or GB18030; name its encoding, "
+        f"perhaps with {argument('encoding', likeliest['encoding'])}"
+    )
 
 
 def look_ahead(lines: Iterable[str], count: int) -> tuple[list[str], Iterator[str]]:
