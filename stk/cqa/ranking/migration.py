@@ -59,7 +59,7 @@ def _group(name: str, features: State) -> State:
 def _category(state: State) -> State:
     kinds = zip(("stems", "old_pieces"), state["terms"]["terms"], state["terms"]["rarities"], strict=True)
     tfidfs = [{"kind": kind, "terms": terms, "idf": idf, "unseen_idf": 0} for kind, terms, idf in kinds]
-    return state | {"terms": {"tfidfs": tfidfs}}
+    return state | {"tfidfs": tfidfs}
 
 
 def _wording(state: State) -> State:

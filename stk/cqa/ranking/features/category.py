@@ -6,7 +6,6 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from stk.cqa.posts import Posts, PostTerms
 from stk.cqa.ranking.features.base import FeatureGroup, Shared
 from stk.cqa.ranking.profiles import Match, Profile, distinct_profiles
 from stk.cqa.ranking.queries import query_folds, take
@@ -15,12 +14,18 @@ from stk.learning.labels import Labels
 from stk.learning.linear import LinearModel, fit_linear
 from stk.learning.parameters import Overrides
 from stk.lexicon.vectors import unit_rows
+from stk.text.corpus import Corpus
+from stk.text.tfidf import TfIdf, unit_sparse_rows
 
 _SVM_C = 0.3
 
 
-def _posts(profiles: list[Profile]) -> Posts:
-    return Posts.of([(profile.question.title, profile.question.description) for profile in profiles], profiles[0].split)
+def _term_features(tfidfs: list[TfIdf], profiles: list[Profile]) -> sparse.csr_array:
+    """The sum of a question's vector and its title's, so that a short title weighs as much as the rest."""
+    wholes = Corpus.of(profile.words for profile in profiles)
+    titles = Corpus.of(profile.title_words for profile in profiles)
+    parts = [unit_sparse_rows(tfidf.transform(wholes) + tfidf.transform(titles)) for tfidf in tfidfs]
+    return sparse.hstack(parts, "csr")
 
 
 @dataclass(eq=False)
@@ -31,8 +36,8 @@ class Category(FeatureGroup):
     ----------
     names : list of str
         The categories. There are none if no training question had one.
-    terms : PostTerms
-        The SVM's features.
+    tfidfs : list of TfIdf
+        The SVM's terms.
     svm : LinearModel
     vectors : ndarray of shape (n_categories, n_dimensions)
         The direction in which each category's questions lie from the average question.
@@ -42,7 +47,7 @@ class Category(FeatureGroup):
     needs_word_vectors = True
 
     names: list[str] = field(default_factory=list)
-    terms: PostTerms = field(default_factory=lambda: PostTerms([]))
+    tfidfs: list[TfIdf] = field(default_factory=list)
     svm: LinearModel = field(default_factory=lambda: LinearModel.untrained(0, 0))
     vectors: np.ndarray = field(default_factory=lambda: np.zeros((0, 0)))
 
@@ -55,13 +60,13 @@ class Category(FeatureGroup):
         if not filed:
             return cls()
         names, codes = np.unique([profile.question.category for profile in filed], return_inverse=True)
-        posts = _posts(filed)
-        terms = PostTerms.fit(posts, ["stems"])
+        corpus = Corpus.of(profile.words for profile in filed)
+        tfidfs = [TfIdf.fit(corpus, "stems")]
         labels = Labels(names, codes, np.ones(len(codes)))
-        svm = fit_linear(LinearSVC(C=_SVM_C, random_state=0), sparse.hstack(terms.blocks(posts), "csr"), labels)
-        means = unit_rows(posts.wholes.counts() @ shared.word_vectors.weighted(posts.wholes.vocabulary))
+        svm = fit_linear(LinearSVC(C=_SVM_C, random_state=0), _term_features(tfidfs, filed), labels)
+        means = unit_rows(corpus.counts() @ shared.word_vectors.weighted(corpus.vocabulary))
         vectors = unit_rows(labels.as_indicator().T @ (means - means.mean(axis=0)))
-        return cls(names.tolist(), terms, svm, vectors)
+        return cls(names.tolist(), tfidfs, svm, vectors)
 
     def fit(self, matches: list[Match], shared: Shared) -> tuple[Self, np.ndarray]:
         """A training pair's values come from an SVM that saw no pair of its new question."""
@@ -79,20 +84,20 @@ class Category(FeatureGroup):
         if not rows:
             return values
         theirs = [codes[matches[row].pair.related.category] for row in rows]
-        blocks = self.terms.blocks(_posts([matches[row].new for row in rows]))
-        decisions = self.svm.decide(sparse.hstack(blocks, "csr"))
+        decisions = self.svm.decide(_term_features(self.tfidfs, [matches[row].new for row in rows]))
         values[rows, 0] = (self.vectors[decisions.argmax(axis=1)] * self.vectors[theirs]).sum(axis=1)
         values[rows, 1] = decisions[np.arange(len(rows)), theirs] - decisions.max(axis=1)
         return values
 
     def pack(self) -> State:
         """The SVM with its terms, and the categories with their vectors."""
-        return {"names": self.names, "terms": self.terms.pack(), "svm": self.svm.pack(), "vectors": self.vectors}
+        tfidfs = [tfidf.pack() for tfidf in self.tfidfs]
+        return {"names": self.names, "tfidfs": tfidfs, "svm": self.svm.pack(), "vectors": self.vectors}
 
     @classmethod
     def unpack(cls, state: State, overrides: Overrides) -> Self:
         """The group that `pack` described."""
         names = [str(name) for name in state["names"]]
-        terms = PostTerms.unpack(state["terms"])
-        svm = LinearModel.unpack(state["svm"], sum(len(tfidf.columns) for tfidf in terms.tfidfs), len(names))
-        return cls(names, terms, svm, checked_array(state["vectors"], "f", (len(names), None), "category vectors"))
+        tfidfs = [TfIdf.unpack(tfidf) for tfidf in state["tfidfs"]]
+        svm = LinearModel.unpack(state["svm"], sum(len(tfidf.columns) for tfidf in tfidfs), len(names))
+        return cls(names, tfidfs, svm, checked_array(state["vectors"], "f", (len(names), None), "category vectors"))
