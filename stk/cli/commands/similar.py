@@ -5,14 +5,14 @@ import re
 import textwrap
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+import stk
 from stk.cli import options
-from stk.cli.inputs import input_batches
-from stk.cqa.questions import Question
-from stk.cqa.reading import THREADS
-from stk.cqa.search.index import QuestionIndex, Similar
 from stk.text.markup import plain_text, without_surrogates
+
+if TYPE_CHECKING:
+    from stk.cqa.search.index import QuestionIndex, Similar
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")  # in a stranger's post, these could drive the terminal
 _WIDTH = 110
@@ -39,15 +39,18 @@ def run(args: Namespace) -> None:
 
 def _questions(args: Namespace) -> Iterator[Any]:
     """Each question, or an error object in the place of a line that is none."""
+    from stk.cli.inputs import input_batches  # which --help need not wait for
+    from stk.cqa.reading import THREADS
+
     if args.question is not None:
-        yield Question(args.question, args.description)
+        yield stk.Question(args.question, args.description)
         return
     for batch in input_batches([], THREADS, options.reading(args), reply_to_errors=args.json):
         yield from batch.replies(batch.inputs)
 
 
-def _reply(index: QuestionIndex, question: Any, args: Namespace) -> str:
-    if not isinstance(question, Question):
+def _reply(index: "QuestionIndex", question: Any, args: Namespace) -> str:
+    if not isinstance(question, stk.Question):
         return json.dumps(question)
     found = index.search(question, args.top)
     if args.json:
@@ -65,7 +68,7 @@ def _paragraph(text: str, indent: str) -> str:
     )
 
 
-def _as_text(similar: Similar, n_answers: int) -> str:
+def _as_text(similar: "Similar", n_answers: int) -> str:
     question = similar.question
     heading = f"{question.title} [{question.id}]" if question.id else question.title
     paragraphs = [_paragraph(heading, f"{similar.score:.2f}  "), _paragraph(question.description, _INDENT)]

@@ -114,6 +114,12 @@ def _idf(frequencies: np.ndarray | int, n_documents: int) -> np.ndarray:
     return np.log(1 + (n_documents - frequencies + 0.5) / (frequencies + 0.5))
 
 
+def mean_length(parts: Sequence[Postings]) -> float:
+    """The mean weighted count of words in the documents of all the parts."""
+    total = sum(float(part.lengths.sum(dtype=np.float64)) for part in parts)
+    return total / sum(len(part.lengths) for part in parts)
+
+
 def bm25(parts: Sequence[Postings], query: Mapping[str, float], n_unseen: int = 0) -> Bm25:
     """Score the documents of all the parts, in order, for the counts of a query's stems.
 
@@ -129,10 +135,10 @@ def bm25(parts: Sequence[Postings], query: Mapping[str, float], n_unseen: int = 
     n_documents = sum(len(part.lengths) for part in parts)
     idf = _idf(frequencies, n_documents + n_unseen) / _idf(0, n_documents + n_unseen)
     term_weights = (np.array(list(query.values())) * idf).astype(np.float32)
-    mean_length = sum(float(part.lengths.sum(dtype=np.float64)) for part in parts) / n_documents or 1
+    usual_length = mean_length(parts) or 1
     scores = []
     for part, (starts, ends) in zip(parts, spans, strict=True):
-        saturations = _K1 * (1 - _B + _B / mean_length * part.lengths)
+        saturations = _K1 * (1 - _B + _B / usual_length * part.lengths)
         scores.append(np.zeros(len(part.lengths), np.float32))
         add_bm25(starts, ends, term_weights, part.rows, part.counts, saturations, scores[-1])
     return Bm25(np.concatenate(scores), float(term_weights.sum()))

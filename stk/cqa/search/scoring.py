@@ -11,7 +11,7 @@ from stk.cqa.questions import Question
 from stk.cqa.ranking.profiles import Profile
 from stk.cqa.search.collection import Collection
 from stk.cqa.search.features import characters_per_subword, query_stems, query_vector
-from stk.cqa.search.postings import bm25
+from stk.cqa.search.postings import Postings, bm25, mean_length
 from stk.lexicon.vectors import unit_rows
 
 # A tiny archive says little about what is common. Its statistics count this many more, unrelated, questions.
@@ -20,14 +20,15 @@ _UNSEEN_QUESTIONS = 10
 _UNSEEN_WORDS = 4
 _SUBWORD_SHARE = 0.3  # of the likeness; the rest is BM25's
 _MEANINGFUL_SUBWORD = 3  # characters
-_ENCODER_SHARE = 0.3  # of the likeness; the rest is as without an encoder
+_ENCODER_SHARES = (0.7, 0.3)  # of the likeness, in archives of these mean lengths
+_SHORT_AND_LONG_THREADS = (35, 100)  # weighted words
 _WHOLE_AND_TITLE = (2 / 3, 1 / 3)  # the weights of an encoder's two vectors
 _LEAST_MATCH = 0.03  # a cosine times its share, for a question that has no word of the query
 
 # The logistic curve, fitted to the best 20 candidates of the queries of four archives.
 _INTERCEPT = -6.0
 _SLOPE = 18.0
-_SLOPE_WITH_ENCODER = 15.5
+_ENCODER_SLOPE = 9.0  # for an encoder alone, whose cosines spread wider
 
 
 def _above_mean(scores: np.ndarray, limit: float) -> np.ndarray:
@@ -38,6 +39,11 @@ def _above_mean(scores: np.ndarray, limit: float) -> np.ndarray:
 def _subword_share(query: Question) -> float:
     """The table has long subwords for the languages that it knows. The vectors of short ones are mostly noise."""
     return _SUBWORD_SHARE * min(characters_per_subword(query) / _MEANINGFUL_SUBWORD, 1) ** 2
+
+
+def _encoder_share(postings: list[Postings]) -> float:
+    """An encoder is at its best on a sentence. Longer threads have more for BM25, and more than the encoder reads."""
+    return float(np.interp(mean_length(postings), _SHORT_AND_LONG_THREADS, _ENCODER_SHARES))
 
 
 def _encoder_cosines(collection: Collection, encoded: np.ndarray) -> np.ndarray:
@@ -60,9 +66,10 @@ def log_odds(collection: Collection, new: Profile) -> np.ndarray:
     slope = _SLOPE
     if new.encoded is not None:
         cosines = _encoder_cosines(collection, new.encoded)
-        likeness = (1 - _ENCODER_SHARE) * likeness + _ENCODER_SHARE * _above_mean(cosines, 1)
-        is_match |= _ENCODER_SHARE * cosines > _LEAST_MATCH
-        slope = _SLOPE_WITH_ENCODER
+        share = _encoder_share(postings)
+        likeness = (1 - share) * likeness + share * _above_mean(cosines, 1)
+        is_match |= share * cosines > _LEAST_MATCH
+        slope = (1 - share) * _SLOPE + share * _ENCODER_SLOPE
     return np.where(is_match, slope * likeness + _INTERCEPT, -np.inf)
 
 
