@@ -1,9 +1,6 @@
 """Question classification on UIUC: 5-fold cross-validation on the training set, then TREC-10."""
 
 import argparse
-import time
-from collections.abc import Callable
-from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -13,6 +10,7 @@ from sklearn.base import clone
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.model_selection import cross_val_predict
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 from sklearn.svm import SVC, LinearSVC
 
 import stk
@@ -29,7 +27,16 @@ from stk.text.words import split_words
 from .measuring import header, row
 
 PAPER = "classes,wordnet,ne"
-PAPER_SCORES = [90.0, 90.6, 90.4, 90.8, 93.2, 93.2, 93.6, 94.0]
+PAPER_SCORES = {
+    "none": 90.0,
+    "wordnet": 90.6,
+    "ne": 90.4,
+    "wordnet,ne": 90.8,
+    "classes": 93.2,
+    "classes,wordnet": 93.2,
+    "classes,ne": 93.6,
+    PAPER: 94.0,
+}
 
 
 def _percent(predicted: Any, data: Dataset, interval: bool = False) -> str:
@@ -48,71 +55,54 @@ def _folds(data: Dataset) -> Any:
 
 
 def _scores(model: Any, train: Dataset, test: Dataset) -> list[str]:
-    held_out = model.fit_cross_validated(train.inputs, train.labels).predicted
+    """Fit the model, and give its accuracy by cross-validation and on the test set."""
+    if isinstance(model, stk.QuestionClassifier):
+        held_out = model.fit_cross_validated(train.inputs, train.labels).predicted
+    else:
+        held_out = cross_val_predict(model, train.inputs, train.labels, cv=_folds(train))
+        model.fit(train.inputs, train.labels)
     return [_percent(held_out, train), _percent(model.predict(test.inputs), test, interval=True)]
 
 
 def paper(train: Dataset, test: Dataset, args: argparse.Namespace) -> None:
+    """Each combination of the paper's features."""
     header("Features", "Cross-validation", "TREC-10 (95% interval)", "The paper")
-    for published, (classes, ne, wordnet) in zip(PAPER_SCORES, product((0, 1), repeat=3), strict=True):
-        features = ["classes"] * classes + ["wordnet"] * wordnet + ["ne"] * ne
-        row(
-            ", ".join(features) or "none",
-            *_scores(stk.QuestionClassifier(features), train.coarse(), test.coarse()),
-            published,
-        )
+    for features, published in PAPER_SCORES.items():
+        row(features, *_scores(stk.QuestionClassifier(features), train.coarse(), test.coarse()), published)
 
 
-def _timed(work: Callable[[], Any]) -> tuple[Any, float]:
-    started = time.perf_counter()
-    return work(), time.perf_counter() - started
-
-
-def systems(train: Dataset, test: Dataset, args: argparse.Namespace) -> None:
-    """Training is timed with the parses cached, and prediction without."""
-    careless = [text.lower().replace("?", "").strip() for text in test.inputs]
-    stk.Parser().parse(train.inputs)
-    stk.Parser(cache=False).parse(["Is it loaded?"])
+def _systems(encoder_name: str | None) -> dict[str, Any]:
     models = {
         "TF-IDF, linear SVM": make_pipeline(TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True), LinearSVC()),
         "stk, the paper's features": stk.QuestionClassifier(PAPER),
+        "stk, four kernels with fixed weights": stk.QuestionClassifier(
+            f"{PAPER},ngrams,head,vectors", learn_weights=False
+        ),
         "stk, defaults": stk.QuestionClassifier(),
     }
-    encoder: Any = Encoder.open(args.encoder)
-    if encoder:
-        models["The encoder alone, RBF SVM"] = SVC(C=10)
-        models["stk, with the encoder"] = stk.QuestionClassifier(encoder=args.encoder)
-        vectors, encoding = _timed(partial(encoder.encode, train.inputs))
+    encoder = Encoder.open(encoder_name)
+    if encoder is not None:
+        models["The encoder alone, RBF SVM"] = make_pipeline(FunctionTransformer(encoder.encode), SVC(C=10))
+        models["stk, with the encoder"] = stk.QuestionClassifier(encoder=encoder_name)
+    return models
 
-    header(
-        "System", "Classes", "Cross-validation", "TREC-10 (95% interval)", "Careless", "Training", "Questions a second"
-    )
-    for (name, unfitted), level in product(models.items(), ("coarse", "fine")):
-        data, scored, model = train.at_level(level), test.at_level(level), clone(unfitted)
-        is_encoder = isinstance(model, SVC)
-        read = encoder.encode if is_encoder else list
-        if isinstance(model, stk.QuestionClassifier):
-            held_out = model.fit_cross_validated(data.inputs, data.labels).predicted
-            training = sum(seconds for stage, seconds in model.seconds_.items() if stage != "cross-validation")
-            model.set_params(parser=stk.Parser(cache=False))
-        else:
-            inputs = vectors if is_encoder else data.inputs
-            held_out = cross_val_predict(model, inputs, data.labels, cv=_folds(data), n_jobs=-1)
-            training = _timed(partial(model.fit, inputs, data.labels))[1] + (encoding if is_encoder else 0)
-        started = time.perf_counter()
-        predicted = model.predict(read(scored.inputs))
-        rate = len(predicted) / (time.perf_counter() - started)
-        scores = [
-            _percent(held_out, data),
-            _percent(predicted, scored, True),
-            _percent(model.predict(read(careless)), scored),
-        ]
-        row(name, len(set(data.labels)), *scores, f"{training:.1f} s", f"{rate:,.0f}")
+
+def systems(train: Dataset, test: Dataset, args: argparse.Namespace) -> None:
+    """stk's systems beside the baselines, also on the test questions in lower case and without question marks."""
+    careless = [text.lower().replace("?", "").strip() for text in test.inputs]
+    header("System", "Classes", "Cross-validation", "TREC-10 (95% interval)", "Careless")
+    for (name, unfitted), level in product(_systems(args.encoder).items(), ("coarse", "fine")):
+        data = train.at_level(level)
+        scored = test.at_level(level)
+        model = clone(unfitted)
+        scores = _scores(model, data, scored)
+        row(name, len(set(data.labels)), *scores, _percent(model.predict(careless), scored))
 
 
 def word_lists(train: Dataset, test: Dataset, args: argparse.Namespace) -> None:
     """Lists are proposed from the fine labels, anew within each fold."""
-    analyses, coarse = stk.Parser().analyse(train.inputs), np.array(train.coarse().labels)
+    analyses = stk.Parser().analyse(train.inputs)
+    coarse = np.array(train.coarse().labels)
     texts = np.array(train.inputs, object)
 
     def fitted(chosen: np.ndarray, vectors: Any) -> Any:
@@ -130,6 +120,7 @@ def word_lists(train: Dataset, test: Dataset, args: argparse.Namespace) -> None:
 
 
 def parsers(train: Dataset, test: Dataset, args: argparse.Namespace) -> None:
+    """The paper's system and the defaults on other parsers' trees."""
     header("Parser", "Features", "Cross-validation", "TREC-10 (95% interval)")
     for name, features in product(args.parser, (PAPER, None)):
         model = stk.QuestionClassifier(features, parser=name)
@@ -140,6 +131,7 @@ TABLES = {"paper": paper, "systems": systems, "word-lists": word_lists, "parsers
 
 
 def main() -> None:
+    """Print the tables that the command line names."""
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("data", type=Path, help="the folder that holds uiuc/")
     options.add_argument("--tables", nargs="+", choices=TABLES, default=list(TABLES))

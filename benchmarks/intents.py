@@ -25,7 +25,7 @@ from .measuring import header, row
 
 SETS = ("banking77", "clinc150")
 SIZES = {"10-shot": "train-10-shot.csv", "full": "train.csv"}
-SYSTEMS = ("tfidf", "stk", "encoder", "stk+encoder")
+SYSTEMS = ("tfidf", "topics", "stk", "encoder", "stk+encoder")
 
 
 def _tuned(estimators: list[Any], features: Any, train: Dataset, dev: Dataset) -> Any:
@@ -45,6 +45,8 @@ def _fitted(system: str, train: Dataset, dev: Dataset, encoder: str) -> Any:
         opened: Any = Encoder.open(encoder)
         regressions = [LogisticRegression(C=C, max_iter=300) for C in (10, 30, 100, 300)]
         return _tuned(regressions, FunctionTransformer(opened.encode), train, dev)
+    if system == "topics":
+        return stk.TopicClassifier().fit(train.inputs, train.labels)
     model = stk.QuestionClassifier(encoder=encoder if system == "stk+encoder" else None)
     return model.fit(train.inputs, train.labels)
 
