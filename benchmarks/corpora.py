@@ -18,20 +18,43 @@ from stk.trees.conversions import as_tree
 from stk.trees.rewrites import Node, rewrite, strip_annotations
 from stk.trees.tree import Tree, trees_in
 
+SHORTEST_SENTENCE = 15  # words
+
 
 def questions(data: Path) -> list[Tree]:
+    """The UIUC training questions."""
     return read_trees(data / "uiuc/trees/constituency_train.tsv")
 
 
-def sentences(data: Path) -> list[Tree]:
-    """MASC's sentences of 15 words or more."""
+def questionbank(data: Path) -> list[Tree]:
+    """QuestionBank's gold trees."""
+    return read_trees(data / "treebanks/questionbank.mrg")
+
+
+def dependencies(data: Path) -> list[Tree]:
+    """The UIUC training questions as dependency trees centred on words."""
+    return read_trees(data / "uiuc/trees/lct_train.tsv")
+
+
+def _long_sentences(path: Path, suffix: str) -> list[Tree]:
     trees: list[Tree] = []
-    with tarfile.open(data / "treebanks/masc-ptb.tar.gz") as archive:
+    with tarfile.open(path) as archive:
         for name in sorted(archive.getnames()):
-            if name.endswith(".mrg") and (file := archive.extractfile(name)):
+            file = archive.extractfile(name) if name.endswith(suffix) else None
+            if file is not None:
                 with suppress(ValueError):  # a file with unbalanced brackets
                     trees += map(strip_annotations, trees_in(file.read().decode("utf-8", "replace")))
-    return [tree for tree in trees if len(tree.leaves()) >= 15]
+    return [tree for tree in trees if len(tree.leaves()) >= SHORTEST_SENTENCE]
+
+
+def sentences(data: Path) -> list[Tree]:
+    """MASC's long sentences."""
+    return _long_sentences(data / "treebanks/masc-ptb.tar.gz", ".mrg")
+
+
+def gum(data: Path) -> list[Tree]:
+    """GUM's long sentences."""
+    return _long_sentences(data / "treebanks/gum-automatic.tar.gz", ".ptb")
 
 
 def functions(data: Path) -> list[Tree]:
@@ -41,7 +64,7 @@ def functions(data: Path) -> list[Tree]:
     return [tree for tree in trees if tree.n_nodes <= 300]
 
 
-CORPORA = {"questions": questions, "sentences": sentences, "functions": functions}
+CORPORA = {corpus.__name__: corpus for corpus in (questions, sentences, functions, questionbank, gum, dependencies)}
 
 
 def _for_peers(node: Node) -> Node:
@@ -53,7 +76,8 @@ def _for_peers(node: Node) -> Node:
 
 def _phrases(tree: Tree) -> list[tuple[int, int]]:
     """Where each subtree but the whole and the leaves starts and ends, in post-order."""
-    spans, starts = [], list[int]()
+    spans = []
+    starts: list[int] = []  # of the subtrees that have no parent yet
     for node, arity in enumerate(tree.arities):
         if arity:
             del starts[len(starts) - arity + 1 :]
@@ -73,12 +97,14 @@ def recombined(trees: list[Tree]) -> Iterator[tuple[int, Tree]]:
     originals = list(positions)
     rng.shuffle(originals)
     yield from ((positions[tree], tree) for tree in originals)
-    donors, seen = defaultdict(list), set(map(hash, originals))
+    seen = set(map(hash, originals))
+    donors = defaultdict(list)
     for tree in originals:
         for start, end in _phrases(tree):
             donors[tree.labels[end - 1]].append((tree, start, end))
     while True:
-        tree = original = rng.choice(originals)
+        original = rng.choice(originals)
+        tree = original
         for _ in range(4 if _phrases(tree) else 0):
             start, end = rng.choice(_phrases(tree))
             donor, first, last = rng.choice(donors[tree.labels[end - 1]])
@@ -92,12 +118,13 @@ def recombined(trees: list[Tree]) -> Iterator[tuple[int, Tree]]:
 
 
 def distinct_trees(trees: list[Tree], count: int) -> list[Tree]:
+    """The first `count` of the `recombined` trees."""
     return [tree for _, tree in islice(recombined(trees), count)]
 
 
 def forum(data: Path, count: int, seed: int = 0) -> list[Question]:
     """Distinct threads, each with one Qatar Living thread's title and answers and another's description."""
-    threads, rng = read_threads(*sorted(data.glob("semeval/pairs/train-*.jsonl"))), random.Random(seed)
-    numbers = rng.sample(range(len(threads) ** 2), count)
+    threads = read_threads(*sorted(data.glob("semeval/pairs/train-*.jsonl")))
+    numbers = random.Random(seed).sample(range(len(threads) ** 2), count)
     parts = ((threads[number // len(threads)], threads[number % len(threads)], str(number)) for number in numbers)
     return [replace(first, description=second.description, id=number) for first, second, number in parts]

@@ -18,6 +18,8 @@ print("\\n", time.perf_counter() - _started, _bytes("VmHWM"), _bytes("VmHWM") - 
 
 
 class Used(NamedTuple):
+    """What a piece of work took."""
+
     seconds: float
     peak: float  # bytes
     grown: float  # bytes above those after the setup
@@ -41,20 +43,28 @@ def best_seconds(work: Callable[[], object], runs: int = 7, budget: float = 5) -
 
 
 def duration(seconds: float) -> str:
+    """A time to three figures, with its unit."""
     return f"{seconds:.3g} s" if seconds >= 1 else f"{seconds * 1000:.3g} ms"
 
 
 def ratio(value: float | None) -> str:
-    return (
-        "" if value is None else f"{value:,.0f}x" if value >= 30 else f"{value:.1f}x" if value >= 1 else f"{value:.2g}x"
-    )
+    """A factor to the figures that matter, or nothing for None."""
+    if value is None:
+        return ""
+    if value >= 30:
+        return f"{value:,.0f}x"
+    if value >= 2:
+        return f"{value:.1f}x"
+    return f"{value:.2f}x" if value >= 1 else f"{value:.2g}x"
 
 
 def row(*cells: object) -> None:
+    """Print one row of a table."""
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
 
 
 def header(*names: str) -> None:
+    """Begin a table."""
     print()
     row(*names)
     print("|" + "---|" * len(names))

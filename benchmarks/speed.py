@@ -1,82 +1,66 @@
-"""The headline times, on the UIUC constituency trees, beside the baseline's time B and SVM-Light-TK's."""
+"""The headline times: square matrices on one thread, beside an older checkout of stk and SVM-Light-TK."""
 
-import os
-import subprocess
-import sys
-import tempfile
-from functools import partial
+import argparse
+import math
+from contextlib import ExitStack
 from pathlib import Path
 
-from threadpoolctl import threadpool_limits
-
 import stk
-from stk.cli.arguments import KERNELS
-from stk.lexicon.wordnet import WordNet
 
-from .measuring import best_seconds, duration, header, in_process, ratio, row
-from .peers import baseline_seconds, speed_options, svm_light_seconds
-
-KERNEL_TARGETS = {"subset": 1 / 15, "subtree": 1 / 15, "semantic": 1 / 8, "partial": 0.6, "smoothed": 1.5}
+from .corpora import CORPORA, distinct_trees
+from .kernels import TREE_KERNELS
+from .measuring import duration, header, ratio, row
+from .peers import GramTimer, gram_timer, speed_options, svm_light_pair_seconds
 
 
-def _in_baselines(share: float) -> str:
-    return f"B / {1 / share:,.{int(share > 0.01)}f}" if share < 0.2 else f"{share:.2f} B"
+def _best_seconds(timers: list[GramTimer], kernel: str, runs: int, budget: float) -> list[float]:
+    """Each checkout's least time. They take turns, so that a busy machine slows all alike."""
+    best = [math.inf] * len(timers)
+    spent = 0.0
+    for _ in range(runs):
+        results = [timer(kernel) for timer in timers]
+        if not math.isclose(results[0].checksum, results[-1].checksum, rel_tol=1e-12):
+            raise SystemExit(f"the two checkouts' values of {kernel} differ")
+        best = [min(seconds, result.seconds) for seconds, result in zip(best, results, strict=True)]
+        spent += sum(result.seconds for result in results)
+        if spent > budget:
+            break
+    return best
 
 
-def _extra_memory(trees: Path, kernel: str) -> str:
-    setup = f"import sys, stk\ntrees, kernel = stk.read_trees(sys.argv[1]), stk.{kernel}(n_jobs=1)"
-    return (
-        f"{(in_process(setup, 'kernel.gram(trees)', trees).grown - 8 * len(stk.read_trees(trees)) ** 2) / 1e6:.0f} MB"
-    )
-
-
-def _train_from_text(uiuc: Path) -> None:
-    with tempfile.TemporaryDirectory() as empty_cache:
-        data = [str(uiuc / "train_5500.label"), "--test", str(uiuc / "TREC_10.label")]
-        command = [sys.executable, "-m", "stk", "train", *data, "--features", "classes,wordnet,ne"]
-        subprocess.run(command, env=os.environ | {"STK_CACHE_DIR": empty_cache}, check=True, capture_output=True)
+def _compare(args: argparse.Namespace, corpus: str) -> None:
+    trees = distinct_trees(CORPORA[corpus](args.data), args.size)
+    pairs = args.size * (args.size + 1) / 2
+    checkouts = [Path(stk.__file__).parents[1]]
+    if args.older:
+        checkouts.append(args.older)
+    with ExitStack() as stack:
+        timers = [stack.enter_context(gram_timer(checkout, trees)) for checkout in checkouts]
+        for kernel in args.kernels:
+            name = TREE_KERNELS[kernel].__name__
+            seconds, *older = _best_seconds(timers, name, args.runs, args.budget)
+            pair_seconds = svm_light_pair_seconds(args.svm_classify, name, trees, args.peer_rows)
+            others = [older[0] if older else None, pair_seconds * pairs if pair_seconds else None]
+            cells = []
+            for other in others:
+                cells += [duration(other), ratio(other / seconds)] if other else ["", ""]
+            row(corpus, kernel, duration(seconds), *cells)
 
 
 def main() -> None:
-    args = speed_options(__doc__).parse_args()
-    uiuc = args.data / "uiuc"
-    path = uiuc / "trees/constituency_train.tsv"
-    memory = {name: _extra_memory(path, name) for name in KERNELS.values()}
-    trees, fine = stk.read_labelled_trees(path)
-    labels, test = [label.partition(":")[0] for label in fine], stk.read_trees(uiuc / "trees/constituency_test.tsv")
-    baseline = baseline_seconds(args, trees, runs=3)
-    print(f"B = {duration(baseline)}")
+    """Print the table."""
+    options = speed_options(__doc__)
+    options.add_argument("--older", type=Path, help="another checkout, with its extensions built in place")
+    options.add_argument("--size", type=int, default=5000, help="how many trees")
+    options.add_argument("--corpora", nargs="+", choices=CORPORA, default=list(CORPORA))
+    options.add_argument("--kernels", nargs="+", choices=TREE_KERNELS, default=list(TREE_KERNELS))
+    options.add_argument("--runs", type=int, default=5)
+    options.add_argument("--budget", type=float, default=10, help="seconds after which a matrix gets no further run")
+    args = options.parse_args()
 
-    def cells(seconds: float, target: float) -> list[str]:
-        return [duration(seconds), _in_baselines(seconds / baseline), _in_baselines(target)]
-
-    header("Matrix", "Time", "In B", "Target", "SVM-Light-TK", "Faster by", "Two threads", "Memory above the result")
-    for short, name in KERNELS.items():
-        one, two = (best_seconds(partial(getattr(stk, name)(n_jobs=n).gram, trees)) for n in (1, 2))
-        peer = svm_light_seconds(args.svm_classify, name, trees)
-        against = [duration(peer) if peer else "", ratio(peer and peer / one)]
-        row(f"`{name}`", *cells(one, KERNEL_TARGETS[short]), *against, f"{one / two:.2f}x", memory[name])
-
-    header("Job", "Time", "In B", "Target")
-    for name in ("SubsetTreeKernel", "SemanticTreeKernel"):
-        model = stk.TreeKernelSVC(getattr(stk, name)(n_jobs=1), n_jobs=1)
-        with threadpool_limits(1), tempfile.TemporaryDirectory() as folder:
-            row(f"Fit 6 classes, `{name}`", *cells(best_seconds(partial(model.fit, trees, labels)), 0.6))
-            model.save(Path(folder, "model.stk"))
-            predict = stk.load(Path(folder, "model.stk"), n_jobs=1).predict
-            row("Predict the 500 test trees", *cells(best_seconds(partial(predict, test)), 1 / 100))
-            singly = best_seconds(lambda predict=predict: [predict([tree]) for tree in test])  # type: ignore[misc]
-            row("Predict one tree with a loaded model", *cells(singly / len(test), 1 / 5000))
-    whole = best_seconds(partial(_train_from_text, uiuc), runs=1)
-    row("`stk-train --features classes,wordnet,ne` from text, cache empty, two cores", *cells(whole, 20))
-
-    texts = [" ".join(tree.leaves()) for tree in trees[::3]]
-    parser = stk.Parser(cache=False, n_jobs=1)
-    parser.parse(texts[:1])
-    with threadpool_limits(1):
-        rate = len(texts) / best_seconds(partial(parser.parse, texts), runs=1)
-    print(f"\nParsing: {rate:.0f} questions a second on one core")
-    print(f"Loading WordNet: {duration(best_seconds(WordNet))}")
+    header("Corpus", "Kernel", "Time", "Older checkout", "Faster by", "SVM-Light-TK", "Faster by")
+    for corpus in args.corpora:
+        _compare(args, corpus)
 
 
 if __name__ == "__main__":

@@ -5,8 +5,10 @@ import numpy as np
 from stk._core._forest import Forest
 from stk._core._tile import Tile
 
+WIDTHS: tuple[str, ...]
+
 class Loop:
-    def __init__(self, lam: float, mu: float, sigma: float, word: float, leaf: float) -> None: ...
+    def __init__(self, lam: float, mu: float, sigma: float, word: float, leaf: float, width: str) -> None: ...
     def fill(
         self,
         rows: Forest,
@@ -20,9 +22,6 @@ class Loop:
         wide: bool,
         cancelled: Callable[[], bool],
     ) -> None: ...
-    def attribute(
-        self, rows: Forest, tile: Tile, weights: np.ndarray, out: np.ndarray, cancelled: Callable[[], bool]
-    ) -> None: ...
     def pairs(
         self,
         rows: Forest,
@@ -32,4 +31,7 @@ class Loop:
         out: np.ndarray,
         wide: bool,
         cancelled: Callable[[], bool],
+    ) -> None: ...
+    def attribute(
+        self, row: Forest, tile: Tile, weights: np.ndarray, out: np.ndarray, wide: bool, cancelled: Callable[[], bool]
     ) -> None: ...

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from decimal import Decimal
 from itertools import combinations, product
 
 import numpy as np
@@ -13,7 +14,9 @@ from stk.lexicon.wordnet import wordnet
 
 class Node:
     def __init__(self, tree, tag="", depth=0):
-        self.label, self.tag, self.depth = tree.label, tag, depth
+        self.label = tree.label
+        self.tag = tag
+        self.depth = depth
         self.children = [Node(child, self.label, depth + 1) for child in tree.children]
 
     def walk(self):
@@ -65,8 +68,9 @@ def semantic(a, b, lam, mu=1, sigma=1, gamma=1, leaf=0, sim=equal_labels):
         pairs = zip(x.children, y.children, strict=True)
         return lam * math.prod((sigma if c.children else 0) + delta(c, d) for c, d in pairs)
 
+    step = mu.sqrt() if isinstance(mu, Decimal) else math.sqrt(mu)
     return sum(
-        mu ** ((x.depth + y.depth) / 2) * delta(x, y) * (1 if x.children else leaf)
+        step ** (x.depth + y.depth) * delta(x, y) * (1 if x.children else leaf)
         for x, y in product(Node(a).walk(), Node(b).walk())
     )
 
@@ -90,8 +94,31 @@ def partial(a, b, lam, mu, terminal, sim=equal_labels):
     return sum(delta(x, y) for x, y in product(Node(a).walk(), Node(b).walk()))
 
 
+def partial_by_recurrence(a, b, lam, mu):
+    """The partial-tree kernel as the manual writes it, for nodes with too many children to list their subsequences."""
+
+    def delta(x, y):
+        if x.label != y.label:
+            return 0
+        total = lam**2
+        p = [0] * (len(y.children) + 1)  # the row above, after a zero
+        for c in x.children:
+            r = 0
+            next_p = [0]
+            for j, d in enumerate(y.children):
+                s = delta(c, d) * (1 + p[j])
+                r = s + lam * r
+                next_p.append(r + lam * p[j + 1])
+                total += s
+            p = next_p
+        return mu * total
+
+    return sum(delta(x, y) for x, y in product(Node(a).walk(), Node(b).walk()))
+
+
 def raw(kernel, a, b):
-    name, k = type(kernel).__name__, kernel
+    name = type(kernel).__name__
+    k = kernel
     if name == "SemanticTreeKernel":
         return semantic(a, b, k.lam, k.mu, k.sigma, k.gamma, k.leaves, similarity(k))
     if name == "SmoothedPartialTreeKernel":

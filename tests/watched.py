@@ -12,7 +12,8 @@ class WatchedKernel(SubsetTreeKernel):
 
     def __init__(self, folder, dies=False):
         super().__init__()
-        self.folder, self.dies = folder, dies
+        self.folder = folder
+        self.dies = dies
 
     def against(self, Y):
         log = Path(self.folder, "indexed")

@@ -3,6 +3,8 @@ from enum import IntEnum
 
 import numpy as np
 
+from stk.lexicon.similarity import Vocabulary
+from stk.lexicon.tags import Term
 from stk.trees.tree import Tree
 
 class Grouping(IntEnum):
@@ -12,23 +14,25 @@ class Grouping(IntEnum):
 
 class Forest:
     grouping: Grouping
-    terms: list[tuple[str, int | None]]
+    terms: list[Term]
+    vocabulary: Vocabulary | None
     starts: np.ndarray
+    n_nodes: int
+    merges_leaves: bool
     def __init__(
         self,
         trees: list[Tree],
         grouping: Grouping,
-        leaves: bool,
+        counts_leaves: bool,
         mu: float,
-        word_class: Callable[[str], int] | None,
-        every_node: bool,
+        tag_kind: Callable[[str], int] | None,
     ) -> None: ...
     def __len__(self) -> int: ...
     def relate(
         self,
-        concept_start: np.ndarray,
+        holders: np.ndarray,
         concepts: np.ndarray,
-        probe_start: np.ndarray,
+        probers: np.ndarray,
         probes: np.ndarray,
         probe_weights: np.ndarray,
     ) -> None: ...

@@ -1,22 +1,24 @@
-"""Maps from well-mixed 64-bit keys. They keep their memory when cleared, to be refilled tree by tree."""
+"""The containers of an index. They keep their memory when cleared, to be refilled tree by tree."""
 
 cimport cython
 
 
 @cython.final
 cdef class Table:
-    """Numbers keys in the order of their arrival."""
+    """Numbers well-mixed 64-bit keys in the order of their arrival."""
 
     def __cinit__(self):
         self.clear(0)
 
     cdef int clear(self, size_t expected) except -1 nogil:
+        """Forget all keys, and make room for `expected` new ones."""
         cdef size_t capacity = 16
         while capacity < 2 * expected:
             capacity *= 2
         self.entries.clear()
         self.entries.resize(capacity)
-        self.mask, self.size = capacity - 1, 0
+        self.mask = capacity - 1
+        self.size = 0
         return 0
 
     cdef int grow(self) except -1 nogil:
@@ -32,37 +34,30 @@ cdef class Table:
 
 
 @cython.final
-cdef class Postings:
-    """A list of integers for each key. Add them in rising order, then `finish`; repeats are dropped."""
+cdef class Lists:
+    """A list of integers for each of a number of owners, stored end to end.
 
-    def __cinit__(self):
-        self.lists = Table()
+    `add` the values with their owners, then `finish`. An owner's list is then `values[starts[owner]:starts[owner + 1]]`,
+    in the order of arrival. The next `add` begins a new set of lists.
+    """
 
-    cdef int clear(self, size_t expected) except -1 nogil:
-        self.added_to.clear()
-        self.added.clear()
-        self.latest.clear()
-        return self.lists.clear(expected)
-
-    cdef int add(self, uint64_t key, int value) except -1 nogil:
-        cdef int found = self.lists.add(key)
-        if <size_t>found == self.latest.size():
-            self.latest.push_back(-1)
-        if self.latest[found] != value:
-            self.latest[found] = value
-            self.added_to.push_back(found)
-            self.added.push_back(value)
-        return 0
-
-    cdef int finish(self) except -1 nogil:
-        cdef Py_ssize_t i, count = self.added.size()
-        self.starts.assign(self.lists.size + 1, 0)
+    cdef int finish(self, int owners) except -1 nogil:
+        cdef Py_ssize_t count = self.added.size()
+        cdef Py_ssize_t i
+        cdef Item item
+        self.starts.assign(owners + 1, 0)
         self.values.resize(count)
         for i in range(count):
-            self.starts[self.added_to[i]] += 1
-        for i in range(self.lists.size):
+            self.starts[self.added[i].owner] += 1
+        for i in range(owners):
             self.starts[i + 1] += self.starts[i]
-        for i in range(count - 1, -1, -1):
-            self.starts[self.added_to[i]] -= 1
-            self.values[self.starts[self.added_to[i]]] = self.added[i]
+        for i in reversed(range(count)):  # each list fills from its end, which leaves `starts` at its start
+            item = self.added[i]
+            self.starts[item.owner] -= 1
+            self.values[self.starts[item.owner]] = item.value
+        self.added.clear()
         return 0
+
+    cdef void free_scratch(self) noexcept nogil:
+        """Give back the memory that only `add` needs."""
+        self.added.shrink_to_fit()

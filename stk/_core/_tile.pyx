@@ -1,201 +1,324 @@
 """The index of a run of trees: each distinct subtree once, next to those that it can match.
 
-    slot        a distinct subtree's place in a vector of values; one more slot, the last, stays zero
-    block       `lanes` neighbouring slots, whose subtrees have the same shape at the top
-    group       the neighbouring blocks of one key, in the order of the trees that brought them
-    occurrence  a subtree standing in a tree
-    parents     `parent_key` of a group and a child's group -> blocks; kept for groups of many blocks
-    holders     (scope, concept) -> groups; kept where words match by similarity
+The top of `stk/_kernel.pyx` has a picture of one.
 
-Child j of a block's lane is child_slots[child_start[block] + j * lanes + lane].
+    slot        a distinct subtree's place in a vector of values
+    group       the neighbouring slots of one key, in the order of the trees that brought them
+    occurrence  a subtree in one tree, with its weight there; they are listed slot by slot
+    dense row   a weight for every tree, in place of the occurrences of a subtree that many trees have
+    holders     the groups of the words that hold a concept, where words match by similarity
+
+Where nodes match by production, all subtrees of a group have as many children, and child j of its subtree k is
+`child_slots[group.first_child + j * group.size + k]`. The common productions have `Links` too. Where nodes match by
+label, `Edges` lists the children.
 """
 
 cimport cython
-from libc.stdint cimport int64_t, uint64_t
 
-from stk._core._forest cimport BY_LABEL, LEAF, PRETERMINAL, Node
+from stk._core._edges cimport Link, link_key
+from stk._core._forest cimport BY_LABEL, INNER, LEAF, Node
 from stk._core._table cimport mix
-from stk._core._wide cimport as_double
+from stk._core._wide cimport as_double, plus
+
+cdef enum:
+    FEWEST_LINKED_TREES = 16
+    MOST_LINKED_CHILDREN = 8
+
+
+cdef inline bint is_common(int occurrences, int n_trees) noexcept nogil:
+    """Whether adding a dense row, with vector instructions, is quicker than going through the occurrences."""
+    return occurrences > 16 + n_trees // 5
 
 
 @cython.final
 cdef class Tile:
+    """An empty index, which the loop can fill with any run of the forest's trees."""
+
     def __init__(self, Forest forest not None):
         self.forest = forest
-        self.lanes = LANES if forest.grouping == BY_LABEL else 1
-        self.group_numbers, self.subtree_numbers, self.shapes = Table(), Table(), Table()
-        self.parents, self.holders = Postings(), Postings()
+        self.group_numbers = Table()
+        self.subtree_numbers = Table()
+        self.concept_numbers = Table()
+        self.holders = Lists()
+        if forest.grouping == BY_LABEL:
+            self.edges = Edges()
+        else:
+            self.links = Links()
 
     @staticmethod
     def of(Forest forest not None, int first_tree, int end):
-        """The index of trees `first_tree` to `end`, without the memory that building it took."""
+        """Return the index of the trees from `first_tree` to `end`, without the memory that building it took."""
         if not 0 <= first_tree <= end <= len(forest):
             raise IndexError(f"trees {first_tree} to {end} are not in a forest of {len(forest)}")
         cdef Tile tile = Tile(forest)
         with nogil:
             tile.index(first_tree, end - first_tree)
-        tile.subtree_numbers = tile.shapes = None
-        vector[Subtree]().swap(tile.subtrees)
-        vector[Block]().swap(tile.blocks)
-        vector[int]().swap(tile.subtree_of)
-        vector[int]().swap(tile.group_of)
+        tile.free_scratch()
         return tile
 
-    cdef int index(self, int first_tree, int trees) except -1 nogil:
-        self.first_tree, self.trees = first_tree, trees
+    cdef int index(self, int first_tree, int n_trees) except -1 nogil:
+        self.first_tree = first_tree
+        self.n_trees = n_trees
         self.find_subtrees()
-        self.lay_out()
+        self.assign_slots()
+        if self.forest.grouping == BY_LABEL:
+            self.list_edges()
+        else:
+            self.list_children()
+        self.choose_dense_rows()
         self.list_occurrences()
-        self.list_parents()
+        if self.forest.grouping != BY_LABEL:
+            self.list_links()
         if self.forest.term_numbers.size:
             self.list_holders()
         return 0
 
     cdef int find_subtrees(self) except -1 nogil:
-        cdef const int* start = &self.forest.tree_start[self.first_tree]
-        cdef int tree, at, found, block, group, count = start[self.trees] - start[0]
-        self.subtree_numbers.clear(count)
-        self.group_numbers.clear(min(count, 1024))
-        self.shapes.clear(min(count, 1024) if self.lanes > 1 else 0)
+        cdef const int* tree_start = self.forest.tree_start + self.first_tree
+        cdef int n_nodes = tree_start[self.n_trees] - tree_start[0]
+        cdef int tree, at, number
+        cdef Subtree* subtree
+        self.subtree_numbers.clear(n_nodes)
+        self.group_numbers.clear(min(n_nodes, 4096))
         self.subtrees.clear()
         self.groups.clear()
-        self.blocks.clear()
-        self.open_block.clear()
-        self.subtree_of.resize(count)
-        self.node_groups.resize(count)
-        self.groups_before.assign(1, 0)
-        for tree in range(self.trees):
-            for at in range(start[tree], start[tree + 1]):
-                found = self.subtree_numbers.add(self.forest.nodes[at].subtree)
-                if <size_t>found == self.subtrees.size():
-                    block = self.block_for(at, tree)
-                    self.subtrees.push_back(Subtree(at, block, self.blocks[block].filled, -1))
-                    self.blocks[block].filled += 1
-                self.subtree_of[at - start[0]] = found
-                group = self.node_groups[at - start[0]] = self.blocks[self.subtrees[found].block].group
-                self.groups[group].occurrences += 1
-            self.groups_before.push_back(self.groups.size())
+        self.subtree_of.resize(n_nodes)
+        for tree in range(self.n_trees):
+            for at in range(tree_start[tree], tree_start[tree + 1]):
+                number = self.subtree_numbers.add(self.forest.nodes[at].subtree)
+                if <size_t>number == self.subtrees.size():
+                    self.add_subtree(at, tree)
+                self.subtree_of[at - tree_start[0]] = number
+                subtree = &self.subtrees[number]
+                if subtree.latest_tree != tree:
+                    subtree.latest_tree = tree
+                    subtree.trees += 1
         return 0
 
-    cdef int block_for(self, int at, int tree) except -1 nogil:
-        """A block with room for a new subtree."""
-        cdef const Node* node = self.forest.nodes + at
-        cdef const Node* child
-        cdef int group = self.group_numbers.add(node.key), block = self.blocks.size(), j, found
-        cdef uint64_t shape = node.key
-        if <size_t>group == self.groups.size():
-            self.groups.push_back(Group(node.tag, node.term, 0, 0, 0, 0, 0, 0, -1))
-        self.groups[group].subtrees += 1
-        if self.lanes > 1:
-            # Lanes whose children have the same labels are needed, or skipped, together.
-            for j in range(node.arity):
-                child = self.forest.nodes + self.forest.children[node.first_child + j]
-                shape = mix(shape, 0 if child.role == LEAF else child.key)
-            found = self.shapes.add(shape)
-            if <size_t>found == self.open_block.size():
-                self.open_block.push_back(block)
-            elif self.blocks[self.open_block[found]].filled < self.lanes:
-                return self.open_block[found]
-            self.open_block[found] = block
-        self.blocks.push_back(
-            Block(group, self.groups[group].blocks, 0, 0 if node.role == PRETERMINAL else node.arity, tree)
+    cdef int add_subtree(self, int at, int tree) except -1 nogil:
+        """Note a new subtree. Its slot counts from the start of its group for now."""
+        cdef const Node* node = &self.forest.nodes[at]
+        cdef int number = self.group_numbers.add(node.key)
+        if <size_t>number == self.groups.size():
+            self.groups.push_back(
+                Group(
+                    tag=node.tag,
+                    term=node.term,
+                    first_slot=0,
+                    size=0,
+                    first_tree=tree,
+                    first_child=0,
+                    leaf_slot=-1,
+                    first_common=0,
+                    end_common=0,
+                    dense_row=-1,
+                    has_links=False,
+                )
+            )
+        self.subtrees.push_back(
+            Subtree(
+                node=at,
+                group=number,
+                slot=self.groups[number].size,
+                first_tree=tree,
+                latest_tree=tree,
+                trees=1,
+                latest_occurrence=-1,
+            )
         )
-        self.groups[group].blocks += 1
-        return block
-
-    cdef int lay_out(self) except -1 nogil:
-        cdef int i, j, first, blocks = 0, occurrences = 0, offset = self.forest.tree_start[self.first_tree]
-        cdef Group* group
-        cdef Block* block
-        cdef Subtree* subtree
-        cdef const int* children
-        for i in range(<int>self.groups.size()):
-            group = &self.groups[i]
-            group.first_block, group.first_occurrence = blocks, occurrences
-            blocks += group.blocks
-            occurrences += group.occurrences
-            group.occurrences = 0
-        self.slots = blocks * self.lanes
-
-        self.block_first_tree.resize(blocks)
-        self.child_start.assign(blocks + 1, 0)
-        for i in range(blocks):
-            block = &self.blocks[i]
-            block.place += self.groups[block.group].first_block
-            self.block_first_tree[block.place] = block.first_tree
-            self.child_start[block.place + 1] = block.arity * self.lanes
-        for i in range(blocks):
-            self.child_start[i + 1] += self.child_start[i]
-
-        self.child_slots.assign(self.child_start[blocks], self.slots)
-        for i in range(<int>self.subtrees.size()):  # children come before their parents
-            subtree = &self.subtrees[i]
-            block = &self.blocks[subtree.block]
-            first = self.child_start[block.place] + subtree.slot
-            subtree.slot += block.place * self.lanes
-            children = self.forest.children.data() + self.forest.nodes[subtree.node].first_child
-            for j in range(block.arity):
-                self.child_slots[first + j * self.lanes] = self.subtrees[self.subtree_of[children[j] - offset]].slot
+        self.groups[number].size += 1
         return 0
+
+    cdef int assign_slots(self) except -1 nogil:
+        cdef size_t number
+        cdef Group* group
+        cdef Subtree* subtree
+        self.n_slots = 0
+        for number in range(self.groups.size()):
+            self.groups[number].first_slot = self.n_slots
+            self.n_slots += self.groups[number].size
+
+        self.first_trees.resize(self.n_slots)
+        self.subtree_in.resize(self.n_slots)
+        for number in range(self.subtrees.size()):
+            subtree = &self.subtrees[number]
+            group = &self.groups[subtree.group]
+            subtree.slot += group.first_slot
+            self.first_trees[subtree.slot] = subtree.first_tree
+            self.subtree_in[subtree.slot] = number
+            if self.forest.nodes[subtree.node].role == LEAF:
+                group.leaf_slot = subtree.slot
+        return 0
+
+    cdef int list_children(self) except -1 nogil:
+        cdef int n_children = 0
+        cdef int position, place
+        cdef size_t number
+        cdef Group* group
+        cdef const Subtree* subtree
+        cdef const Node* node
+        self.child_slots.resize(self.subtree_of.size())
+        for number in range(self.subtrees.size()):
+            subtree = &self.subtrees[number]
+            node = &self.forest.nodes[subtree.node]
+            if node.role != INNER:
+                continue
+            group = &self.groups[subtree.group]
+            if subtree.slot == group.first_slot:
+                group.first_child = n_children
+                n_children += group.size * node.arity
+            place = group.first_child + subtree.slot - group.first_slot
+            for position in range(node.arity):
+                self.child_slots[place] = self.subtree_at(self.forest.children[node.first_child + position]).slot
+                place += group.size
+        return 0
+
+    cdef int list_edges(self) except -1 nogil:
+        cdef int slot, position
+        cdef const Subtree* parent
+        cdef const Subtree* child
+        cdef const Node* node
+        self.edges.clear(self.n_slots)
+        for slot in range(self.n_slots):
+            parent = &self.subtrees[self.subtree_in[slot]]
+            node = &self.forest.nodes[parent.node]
+            if node.arity == 0:
+                continue
+            for position in range(node.arity):
+                child = self.subtree_at(self.forest.children[node.first_child + position])
+                self.edges.add_child(parent.group, child.slot, child.group)
+            self.edges.add_parent(slot, node.arity)
+        return self.edges.finish(self.groups.size())
+
+    cdef int choose_dense_rows(self) except -1 nogil:
+        """Give a dense row to each common subtree, and places for their occurrences to the others.
+
+        A common group gets one too, for the constant that all its subtrees share.
+        """
+        cdef int n_occurrences = 0
+        cdef int slot, trees, in_group
+        cdef size_t number
+        cdef Group* group
+        cdef bint fits_doubles = not self.forest.has_wide_decay
+        self.n_dense_rows = 0
+        self.common_slots.clear()
+        self.dense_row_of.assign(self.n_slots, -1)
+        self.occurrence_start.resize(self.n_slots + 1)
+        for number in range(self.groups.size()):
+            group = &self.groups[number]
+            group.first_common = self.common_slots.size()
+            in_group = 0
+            for slot in range(group.first_slot, group.first_slot + group.size):
+                trees = self.subtrees[self.subtree_in[slot]].trees
+                in_group += trees
+                self.occurrence_start[slot] = n_occurrences
+                if fits_doubles and is_common(trees, self.n_trees):
+                    self.common_slots.push_back(slot)
+                    self.dense_row_of[slot] = self.n_dense_rows
+                    self.n_dense_rows += 1
+                else:
+                    n_occurrences += trees
+            group.end_common = self.common_slots.size()
+            if not (fits_doubles and is_common(2 * in_group, self.n_trees)):  # half as common is enough for a group
+                continue
+            group.has_links = self.can_be_linked(group)
+            if group.has_links or (self.forest.grouping == BY_LABEL and group.size > 1):
+                group.dense_row = self.n_dense_rows
+                self.n_dense_rows += 1
+        self.occurrence_start[self.n_slots] = n_occurrences
+        return 0
+
+    cdef bint can_be_linked(self, const Group* group) noexcept nogil:
+        """Links serve productions of a few children, none of which is a leaf."""
+        cdef const Node* node = &self.forest.nodes[self.subtrees[self.subtree_in[group.first_slot]].node]
+        cdef int position
+        if self.forest.grouping == BY_LABEL or self.n_trees < FEWEST_LINKED_TREES:
+            return False
+        if group.size == 1 or node.arity > MOST_LINKED_CHILDREN:
+            return False
+        for position in range(node.arity):
+            if self.forest.nodes[self.forest.children[node.first_child + position]].role == LEAF:
+                return False
+        return True
+
+    cdef int list_links(self) except -1 nogil:
+        cdef const int* tree_start = self.forest.tree_start + self.first_tree
+        cdef int tree, at, position
+        cdef const Node* node
+        cdef const Subtree* parent
+        cdef const Subtree* child
+        cdef Link link
+        if self.n_trees < FEWEST_LINKED_TREES:
+            return 0
+        self.links.clear(self.subtree_of.size())
+        for tree in range(self.n_trees):
+            for at in range(tree_start[tree], tree_start[tree + 1]):
+                parent = self.subtree_at(at)
+                if not self.groups[parent.group].has_links:
+                    continue
+                node = &self.forest.nodes[at]
+                link.parent = parent.slot
+                link.target = parent.slot if parent.node == at else self.n_slots
+                link.weight = as_double(self.forest.decay[node.depth])
+                for position in range(node.arity):
+                    child = self.subtree_at(self.forest.children[node.first_child + position])
+                    link.child = child.slot
+                    self.links.add(link_key(parent.group, position, self.groups[child.group].first_slot), tree, link)
+        return self.links.finish()
 
     cdef int list_occurrences(self) except -1 nogil:
-        cdef const int* start = &self.forest.tree_start[self.first_tree]
-        cdef int tree, at, depth, place
+        cdef const int* tree_start = self.forest.tree_start + self.first_tree
+        cdef int tree, at, place
+        cdef Py_ssize_t dense_row
         cdef Subtree* subtree
-        cdef Group* group
-        self.occurrences.resize(self.subtree_of.size())
-        self.repeats.resize(self.subtree_of.size())
-        for tree in range(self.trees):
-            for at in range(start[tree], start[tree + 1]):
-                subtree = &self.subtrees[self.subtree_of[at - start[0]]]
-                depth, place = self.forest.nodes[at].depth, subtree.latest_occurrence
-                if place < 0 or self.occurrences[place].tree != tree or self.repeats[place].depth != depth:
-                    group = &self.groups[self.node_groups[at - start[0]]]
-                    place = subtree.latest_occurrence = group.first_occurrence + group.occurrences
-                    group.occurrences += 1
-                    group.last_tree = tree
-                    self.occurrences[place] = Occurrence(subtree.slot, tree, 0)
-                    self.repeats[place] = Repeats(0, depth)
-                self.occurrences[place].weight += as_double(self.forest.decay[depth])
-                self.repeats[place].count += 1
+        cdef Wide decay
+        self.occurrences.resize(self.occurrence_start[self.n_slots])
+        self.dense_rows.assign(<size_t>self.n_dense_rows * self.n_trees, 0)
+        self.wide_weights.clear()
+        if self.forest.has_wide_decay:
+            self.wide_weights.resize(self.occurrences.size())
 
-        # A lone subtree that most trees have, such as a question mark, is cheaper to add as a whole row.
-        self.totals.clear()
-        for at in range(<int>self.groups.size()):
-            group = &self.groups[at]
-            if group.subtrees == 1 and group.occurrences > 16 + self.trees // 4:
-                group.first_total = self.totals.size()
-                self.totals.resize(group.first_total + self.trees)
-                for place in range(group.first_occurrence, group.first_occurrence + group.occurrences):
-                    self.totals[group.first_total + self.occurrences[place].tree] += self.occurrences[place].weight
+        for tree in range(self.n_trees):
+            for at in range(tree_start[tree], tree_start[tree + 1]):
+                subtree = self.subtree_at(at)
+                decay = self.forest.decay[self.forest.nodes[at].depth]
+                dense_row = self.groups[subtree.group].dense_row
+                if dense_row >= 0:
+                    self.dense_rows[dense_row * self.n_trees + tree] += as_double(decay)
+                dense_row = self.dense_row_of[subtree.slot]
+                if dense_row >= 0:
+                    self.dense_rows[dense_row * self.n_trees + tree] += as_double(decay)
+                    continue
+
+                place = subtree.latest_occurrence
+                if place < 0 or self.occurrences[place].tree != tree:
+                    place = self.occurrence_start[subtree.slot] if place < 0 else place + 1
+                    subtree.latest_occurrence = place
+                    self.occurrences[place] = Occurrence(subtree.slot, tree, 0)
+                self.occurrences[place].weight += as_double(decay)
+                if self.forest.has_wide_decay:
+                    self.wide_weights[place] = plus(self.wide_weights[place], decay)
         return 0
 
-    cdef int list_parents(self) except -1 nogil:
-        cdef int number, block, i, child, first
+    cdef int list_holders(self) except -1 nogil:
+        cdef int number, i
         cdef const Group* group
-        self.group_of.clear()
-        self.parents.clear(0)
+        cdef uint64_t scope
+        self.concept_numbers.clear(8 * self.groups.size())
         for number in range(<int>self.groups.size()):
             group = &self.groups[number]
-            if group.blocks < FEW_BLOCKS:
+            if group.term < 0:
                 continue
-            for i in range(<int>self.groups.size() if self.group_of.empty() else 0):
-                self.group_of.insert(self.group_of.end(), self.groups[i].blocks * self.lanes, i)
-            for block in range(group.first_block, group.first_block + group.blocks):
-                first = self.child_start[block]
-                for i in range(self.child_start[block + 1] - first):
-                    child = self.child_slots[first + i]
-                    if child < self.slots:
-                        self.parents.add(parent_key(number, i if self.lanes == 1 else 0, self.group_of[child]), block)
-        return self.parents.finish()
+            scope = self.forest.scope(group.tag)
+            for i in range(self.forest.concept_start[group.term], self.forest.concept_start[group.term + 1]):
+                self.holders.add(self.concept_numbers.add(mix(scope, self.forest.concepts[i])), number)
+        return self.holders.finish(self.concept_numbers.size)
 
-    cdef int list_holders(self) except -1 nogil:
-        cdef int group, term
-        cdef int64_t i
-        self.holders.clear(4 * self.groups.size())
-        for group in range(<int>self.groups.size()):
-            term = self.groups[group].term
-            if term >= 0:
-                for i in range(self.forest.concept_start[term], self.forest.concept_start[term + 1]):
-                    self.holders.add(mix(self.forest.scope(self.groups[group].tag), self.forest.concepts[i]), group)
-        return self.holders.finish()
+    cdef void free_scratch(self) noexcept:
+        self.subtree_numbers = None
+        vector[Subtree]().swap(self.subtrees)
+        vector[int]().swap(self.subtree_of)
+        vector[int]().swap(self.subtree_in)
+        self.holders.free_scratch()
+        if self.edges is not None:
+            self.edges.free_scratch()

@@ -1,12 +1,15 @@
-# Non-negative numbers with a double's precision and no limit on their range, and arithmetic that
-# lets one loop be compiled for both them and plain doubles. Zeroed memory is zero in both.
+# Numbers with a double's precision and no limit on their range, and arithmetic that lets one loop be
+# compiled for both them and plain doubles. Zeroed memory is zero in both.
+#
+# Cython picks the version of a function from the types of its arguments. So a function that has no other
+# argument of the type `number` takes `kind`, a pointer that is never read, and only names the type.
 
-from libc.math cimport floor, ldexp, log2, pow
+from libc.math cimport INFINITY, fabs, ldexp
 from libc.stdint cimport int64_t
 
 
 cdef struct Wide:
-    double fraction  # zero, or within 2 ** -256 .. 2 ** 256
+    double fraction  # zero, or of a size between 2 ** -256 and 2 ** 256
     int64_t exponent  # the value is fraction * 2 ** exponent
 
 
@@ -16,12 +19,13 @@ ctypedef fused number:
 
 
 cdef inline Wide balanced(double fraction, int64_t exponent) noexcept nogil:
+    """The same value, with its fraction in range."""
     cdef double high = 1.157920892373162e77  # 2 ** 256
     cdef Wide result
-    while fraction >= high:
+    while high <= fabs(fraction) < INFINITY:
         fraction /= high
         exponent += 256
-    while 0 < fraction < 1 / high:
+    while 0 < fabs(fraction) < 1 / high:
         fraction *= high
         exponent -= 256
     result.fraction = fraction
@@ -30,15 +34,10 @@ cdef inline Wide balanced(double fraction, int64_t exponent) noexcept nogil:
 
 
 cdef inline double shifted(double fraction, int64_t exponent) noexcept nogil:
-    return fraction if exponent == 0 else ldexp(fraction, <int>max(-4096, min(exponent, 4096)))
-
-
-cdef inline Wide power(double base, double exponent) noexcept nogil:
-    cdef double plain = pow(base, exponent), bits
-    if base == 0 or 1e-300 < plain < 1e300:
-        return balanced(plain, 0)
-    bits = log2(base) * exponent
-    return balanced(pow(2, bits - floor(bits)), <int64_t>floor(bits))
+    """fraction * 2 ** exponent, which is zero or infinite past the range of a double."""
+    if exponent == 0:
+        return fraction
+    return ldexp(fraction, <int>max(-4096, min(exponent, 4096)))
 
 
 cdef inline double as_double(number value) noexcept nogil:
@@ -48,20 +47,40 @@ cdef inline double as_double(number value) noexcept nogil:
         return shifted(value.fraction, value.exponent)
 
 
-cdef inline number like(const number* kind, Wide value) noexcept nogil:
-    """`value` in the type that `kind` points to."""
+cdef inline Wide as_wide(number value) noexcept nogil:
+    """A double is stored as it is, so that `from_wide` gives it back at no cost."""
+    cdef Wide result
     if number is double:
-        return shifted(value.fraction, value.exponent)
+        result.fraction = value
+        result.exponent = 0
+        return result
     else:
         return value
 
 
-cdef inline number lifted(const number* kind, double value) noexcept nogil:
-    """A finite `value` in the type that `kind` points to."""
+cdef inline number from_wide(const number* kind, Wide value) noexcept nogil:
+    if number is double:
+        return shifted(value.fraction, value.exponent)
+    else:
+        return balanced(value.fraction, value.exponent)
+
+
+cdef inline number from_double(const number* kind, double value) noexcept nogil:
     if number is double:
         return value
     else:
         return balanced(value, 0)
+
+
+cdef inline number zero(const number* kind) noexcept nogil:
+    return from_double(kind, 0)
+
+
+cdef inline bint is_zero(number value) noexcept nogil:
+    if number is double:
+        return value == 0
+    else:
+        return value.fraction == 0
 
 
 cdef inline number times(number a, number b) noexcept nogil:
@@ -75,6 +94,10 @@ cdef inline number plus(number a, number b) noexcept nogil:
     if number is double:
         return a + b
     else:
-        if a.fraction == 0 or (b.fraction != 0 and b.exponent > a.exponent):
-            a, b = b, a
-        return balanced(a.fraction + shifted(b.fraction, b.exponent - a.exponent), a.exponent)
+        if a.fraction == 0:
+            return b
+        if b.fraction == 0:
+            return a
+        if a.exponent >= b.exponent:
+            return balanced(a.fraction + shifted(b.fraction, b.exponent - a.exponent), a.exponent)
+        return balanced(b.fraction + shifted(a.fraction, a.exponent - b.exponent), b.exponent)

@@ -11,6 +11,7 @@ from strategies import DEFAULT_KERNELS, KERNELS, VECTORS, random_trees, trees
 
 import stk
 from stk._core import engine
+from stk._kernel import WIDTHS
 
 DOG, CAT = "(NP (D a) (N dog))", "(NP (D a) (N cat))"
 forests = st.lists(trees(), min_size=1, max_size=4)
@@ -55,6 +56,7 @@ def test_kernels_count_fragments(kind, a, b, lam):
         stk.SubsetTreeKernel(leaves=True),
         stk.SemanticTreeKernel(sigma=1, leaves=False, vectors=VECTORS),
         stk.SemanticTreeKernel(sigma=0, kappa=0.01),
+        stk.SmoothedPartialTreeKernel(lam=1.2, terminal_factor=0.3, vectors=VECTORS),
     ],
     ids=repr,
 )
@@ -75,6 +77,71 @@ def test_values_do_not_depend_on_company_order_tiles_or_threads(kernel, monkeypa
     kernel.set_params(n_jobs=3)
     assert_allclose(kernel.gram(shuffled), whole[np.ix_(order, order)], rtol=1e-12)
     assert_allclose(kernel.gram(shuffled[:90], forest), whole[order[:90]], rtol=1e-12)
+
+
+@pytest.mark.parametrize("width", WIDTHS)
+@pytest.mark.parametrize("kernel", DEFAULT_KERNELS, ids=repr)
+def test_every_vector_width_agrees_with_the_twin(kernel, width, monkeypatch):
+    monkeypatch.setattr(engine, "WIDTH", width)
+    forest = random_trees(random.Random(1), 150, depth=2)
+    expected = twins.gram(kernel, forest[-2:], forest[::6])
+    gram = kernel.gram(forest)
+    assert (gram == gram.T).all()
+    assert_allclose(gram[-2:, ::6], expected, rtol=1e-12)
+    assert_allclose(kernel.gram(forest[-2:], forest), gram[-2:], rtol=1e-12)
+    assert_allclose(kernel.paired(forest, forest[::-1]), gram[:, ::-1].diagonal(), rtol=1e-12)
+
+
+@pytest.mark.parametrize("kernel", DEFAULT_KERNELS, ids=repr)
+def test_a_large_index_in_wide_numbers_agrees_with_doubles(kernel, monkeypatch):
+    forest = random_trees(random.Random(2), 100)
+    expected = kernel.gram(forest)
+    monkeypatch.setattr(engine, "_SAFE_CONSTANT", 1)
+    assert_allclose(kernel.gram(forest), expected, rtol=1e-12)
+
+
+@pytest.mark.parametrize("lam", [0.4, 1, 1.1])
+def test_broad_nodes_agree_with_the_recurrence(lam):
+    rng = random.Random(0)
+    shapes = [(3, 2), (7, 1), (12, 3), (16, 30), (17, 30), (40, 2), (70, 50), (100, 50)]  # children, and their labels
+    forest = [
+        stk.Tree("S", [stk.Tree(f"T{rng.randrange(labels)}", [rng.choice("ab")]) for _ in range(children)])
+        for children, labels in shapes
+    ]
+    forest.append(stk.Tree("S", [forest[6], forest[2], forest[6]]))
+    expected = np.array([[twins.partial_by_recurrence(a, b, lam, 0.7) for b in forest[:-1]] for a in forest[2::3]])
+    kernel = stk.PartialTreeKernel(lam, 0.7, normalize=False)
+    assert_allclose(kernel.gram(forest)[2::3, :-1], expected, rtol=1e-12)
+    assert_allclose(kernel.gram(forest[:-1], forest[2::3]), expected.T, rtol=1e-12)
+
+
+@pytest.mark.parametrize("name", KERNELS)
+@given(drawn=st.data(), tree=trees(), others=forests)
+def test_the_nodes_shares_sum_to_the_weighted_row(name, drawn, tree, others):
+    kernel = drawn.draw(KERNELS[name])
+    weights = np.array([1, -2, 0.5, 3])[: len(others)]
+    driver = kernel.engine()
+    shares = driver.shares(tree, driver.prepare(others), weights)
+    row = kernel.gram([tree], others)[0]
+    assert shares.shape == (tree.n_nodes,)
+    assert shares.sum() == pytest.approx(row @ weights, abs=1e-12 * row.max())
+
+
+def test_each_node_gets_the_share_of_the_fragments_that_start_there():
+    driver = stk.SubsetTreeKernel(normalize=False).engine()
+    columns = driver.prepare([stk.as_tree(CAT), *[stk.as_tree(f"(NP (D a) (N n{i}))") for i in range(39)]])
+    shares = driver.shares(stk.as_tree(DOG), columns, np.full(40, -1 / 40))
+    assert_allclose(shares, [0, -0.4, 0, 0, -0.56])
+
+
+def test_a_lone_leaf_is_the_same_word_as_one_among_siblings():
+    kernel = stk.SemanticTreeKernel(mu=1, normalize=False)
+    assert kernel.gram(["(dog)"], ["(NP dog dog)", "(dog)"]).tolist() == [[2, 1]]
+
+
+def test_a_tree_with_no_fragment_has_zero_with_any_other():
+    kernel = stk.PartialTreeKernel(terminal_factor=0)
+    assert kernel.gram(["(N)", "(N dog)"]).tolist() == [[1, 0], [0, 1]]
 
 
 @pytest.mark.parametrize(

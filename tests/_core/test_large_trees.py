@@ -55,6 +55,28 @@ def test_normalised_values_are_right_below_the_range_of_a_double():
     assert value == pytest.approx((600 / 601) ** 0.5, rel=1e-10)
 
 
+def test_a_product_that_underflows_on_its_way_is_right():
+    # The first 200 children bring the root's product down to 1e-600, and the other 200 bring it back up.
+    small = [Tree(f"A{i}", ["x"]) for i in range(200)]
+    large = [Tree(f"B{i}", [Tree(f"C{i}", [Tree(f"D{i}", [Tree(f"E{i}", ["x"])])])]) for i in range(200)]
+    kernel = stk.SemanticTreeKernel(100, 1, sigma=0, gamma=1e-5, leaves=False, features=(), normalize=False)
+    below = 200 * (1e-3 + 1e-3 + 1e-1 + 1e1 + 1e3)
+    assert kernel.diag([Tree("S", small + large)])[0] == pytest.approx(100 + below, rel=1e-12)
+
+
+def test_one_node_with_200_000_distinct_children():
+    count = 200_000
+    words = Tree.from_postorder([*map(str, range(count)), "S"], [0] * count + [count])
+    leaf = 0.4**3
+    total = sequences = 0
+    for _ in range(count):  # only the diagonal of S is not zero
+        ending_here = leaf * (1 + sequences)
+        sequences = ending_here + 0.4**2 * sequences
+        total += ending_here
+    expected = count * leaf + 0.4 * (0.4**2 + total)
+    assert stk.PartialTreeKernel(normalize=False).diag([words])[0] == pytest.approx(expected, rel=1e-10)
+
+
 def test_only_raw_values_that_overflow_are_refused():
     kernel, huge = stk.SubsetTreeKernel(lam=1, normalize=False), fan(range(2000))
     assert kernel.gram([huge], [fan([1])])[0, 0] == 1
