@@ -33,7 +33,7 @@ _PRIOR_STRENGTH = 0.1  # the precision of a Gaussian around the start, in exampl
 _INTERCEPT_VARIANCE = 0.1
 _FIRST_NOISE = 0.1
 _FIRST_SCALE = 8.0
-_FIRST_THRESHOLD = 0.4
+_FIRST_OFFSET = -4.0  # of the logits, which matters only with several labels
 _C_RANGE = (0.5, 30.0)
 
 
@@ -81,7 +81,7 @@ class _Regression(NamedTuple):
 
 
 class _LeaveOneOut:
-    """The loss as a function of a point: each kernel's log weight, the log noise, the log scale and a threshold."""
+    """The loss as a function of a point: each kernel's log weight, the log noise, the log scale and an offset."""
 
     def __init__(self, grams: np.ndarray, labels: Labels, first_shares: np.ndarray) -> None:
         self._n_examples = len(labels)
@@ -92,7 +92,7 @@ class _LeaveOneOut:
         is_predictable = np.bincount(labels.codes)[labels.codes] > 1
         weights = labels.weights / labels.weights.mean() * is_predictable
         self._weights = weights.astype(np.float32)[:, None]
-        self.start = np.array([*np.log(first_shares), np.log(_FIRST_NOISE), np.log(_FIRST_SCALE), _FIRST_THRESHOLD])
+        self.start = np.array([*np.log(first_shares), np.log(_FIRST_NOISE), np.log(_FIRST_SCALE), _FIRST_OFFSET])
 
     def _cross_entropy(self, logits: np.ndarray) -> tuple[float, np.ndarray]:
         """Its sum over the examples, and its derivative by each logit."""
@@ -111,7 +111,7 @@ class _LeaveOneOut:
         inverse = _regularised_inverse(gram, noise)
         coefficients = inverse @ self._targets
         residuals = coefficients / inverse.diagonal()[:, None]
-        logits = scale * (self._targets - residuals - float(point[-1]))
+        logits = scale * (self._targets - residuals) + float(point[-1])
         return _Regression(inverse, coefficients, residuals, logits)
 
     def loss_with(self, shares: np.ndarray, point: np.ndarray) -> float:
@@ -136,11 +136,12 @@ class _LeaveOneOut:
         by_gram -= (inverse * by_diagonal) @ inverse
         by_share = self._flat_grams @ by_gram.ravel()
         by_log_weight = shares * (by_share - shares @ by_share)
-        gradient = np.array([*by_log_weight, noise * by_gram.trace(), (by_logit * logits).sum(), by_residual.sum()])
+        by_log_scale = -(by_residual * (self._targets - residuals)).sum()
+        gradient = np.array([*by_log_weight, noise * by_gram.trace(), by_log_scale, by_logit.sum()])
 
-        offset = point - self.start
-        loss += _PRIOR_STRENGTH * (offset**2).sum() / 2
-        gradient += _PRIOR_STRENGTH * offset
+        distances = point - self.start
+        loss += _PRIOR_STRENGTH * (distances**2).sum() / 2
+        gradient += _PRIOR_STRENGTH * distances
         return math.log1p(loss), gradient / (1 + loss)
 
 
@@ -149,7 +150,7 @@ def _best_shares(
 ) -> tuple[np.ndarray, float]:
     """The share of each of some centred matrices of variance 1 in their best sum, and the noise."""
     regression = _LeaveOneOut(grams, labels, first_shares / first_shares.sum())
-    bounds = [(-12, 6)] * len(grams) + [(-5, 4), (-2, 5), (0, 1)]
+    bounds = [(-12, 6)] * len(grams) + [(-5, 4), (-2, 5), (-30, 10)]
     options = {"maxfun": _MOST_STEPS, "ftol": 3e-5}
     point = optimize.minimize(
         regression.loss_and_gradient, regression.start, jac=True, method="L-BFGS-B", bounds=bounds, options=options

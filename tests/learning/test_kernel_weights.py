@@ -60,6 +60,13 @@ def test_a_useless_kernel_is_dropped_and_its_column_is_not_read():
     assert model.score([{"signal": x[:2]} for x in X], y) > 0.9
 
 
+def test_weights_are_learnt_from_several_labels_too():
+    X, codes = points()
+    labels = [[code, "far"] if abs(x[0]) > 1 else [code] for x, code in zip(X, codes.astype(str), strict=True)]
+    signal, _ = stk.TreeKernelSVC(SIGNAL + NOISE, learn_weights=True).fit(X, labels).weights_.values()
+    assert signal > 0.85
+
+
 def test_named_weights_and_a_named_c_stay():
     X, y = points()
     model = stk.TreeKernelSVC(0.5 * NOISE + SIGNAL + 2, C=3, learn_weights=True).fit(X, y)
