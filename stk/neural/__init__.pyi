@@ -6,6 +6,7 @@ from stk.neural.objectives import train_classifier as train_classifier
 from stk.neural.packing import pack_network as pack_network
 from stk.neural.packing import unpack_network as unpack_network
 from stk.neural.pair_cnn import Comparer as Comparer
+from stk.neural.pair_cnn import HiddenLayers as HiddenLayers
 from stk.neural.pair_cnn import PairCNN as PairCNN
 from stk.neural.pair_cnn import ThreadMatcher as ThreadMatcher
 from stk.neural.running import class_logits as class_logits

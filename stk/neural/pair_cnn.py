@@ -1,4 +1,4 @@
-"""The network that compares two questions, and the one that trains its filters without labels."""
+"""The network that compares two questions, and the modules that train its two halves."""
 
 from collections.abc import Sequence
 from typing import Self
@@ -48,22 +48,15 @@ class Comparer(nn.Module):
             start += filters.out_channels
         return self
 
-    def directions(self, texts: Sequence[Padded]) -> list[Tensor]:
-        """The direction in which each text lies from the centre, or zeros if it is empty."""
-        return [
+    def forward(self, texts: Sequence[Padded], features: Tensor) -> Tensor:
+        """The directions of the two questions from the centre, and then each part's cosine with each of the other's."""
+        directions = [
             functional.normalize(self.reader(vectors, lengths) - self.centre) * (lengths > 0)[:, None]
             for vectors, lengths in texts
         ]
-
-    @staticmethod
-    def cosines(directions: list[Tensor]) -> Tensor:
-        """Of each part of the new question with each part of the related one."""
         products = [ours * theirs for ours in directions[::2] for theirs in directions[1::2]]
-        return _COSINE_SCALE * torch.stack(products, dim=1).sum(dim=2)
-
-    def forward(self, texts: Sequence[Padded], features: Tensor) -> Tensor:
-        """A row of `cosines` for each pair."""
-        return self.cosines(self.directions(texts))
+        cosines = torch.stack(products, dim=1).sum(dim=2)
+        return torch.cat([directions[0], directions[1], _COSINE_SCALE * cosines], dim=1)
 
 
 class ThreadMatcher(nn.Module):
@@ -120,7 +113,6 @@ class PairCNN(Comparer):
     ) -> None:
         super().__init__(dimensions)
         self.compared_parts = compared_parts
-        self.dropout = nn.Dropout(dropout)
         self.layers = nn.Sequential(
             nn.Linear(2 * self.reader.size + compared_parts**2 + features, hidden),
             nn.ReLU(),
@@ -157,8 +149,17 @@ class PairCNN(Comparer):
     def forward(self, texts: Sequence[Padded], features: Tensor) -> Tensor:
         """The logit of each pair, as a column."""
         if self.compared_parts:
-            directions = self.directions(texts)
-            read = [self.dropout(directions[0]), self.dropout(directions[1]), self.cosines(directions)]
-        else:
-            read = [self.dropout(self.reader(*text)) for text in texts]
-        return self.layers(torch.cat([*read, features], dim=1))
+            return self.layers(torch.cat([super().forward(texts, features), features], dim=1))
+        return self.layers(torch.cat([*(self.reader(*text) for text in texts), features], dim=1))
+
+
+class HiddenLayers(nn.Module):
+    """Trains the layers of a `PairCNN` above its filters. Its features are all of the first layer's input."""
+
+    def __init__(self, network: PairCNN) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, texts: Sequence[Padded], features: Tensor) -> Tensor:
+        """The logit of each pair, as a column."""
+        return self.network.layers(features)

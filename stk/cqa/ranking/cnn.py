@@ -77,10 +77,17 @@ def _pair_inputs(matches: list[Match], features: np.ndarray, vectors: PaperVecto
     return _inputs(columns, features, vectors)
 
 
-def cosines(comparer: Any, matches: list[Match], vectors: PaperVectors, n_jobs: int | None) -> np.ndarray:
-    """The comparisons of each pair's wholes and titles by filters that have seen no labels."""
-    inputs = _pair_inputs(matches, np.empty((len(matches), 0)), vectors, _COMPARED_PARTS)
-    return neural.run_network(comparer, inputs, n_jobs)
+def first_layer_inputs(
+    comparer: Any, matches: list[Match], features: np.ndarray, vectors: PaperVectors, n_jobs: int | None
+) -> np.ndarray:
+    """For each pair, what the filters read in its two questions, then their cosines, and then its features."""
+    inputs = _pair_inputs(matches, features, vectors, _COMPARED_PARTS)
+    return np.hstack([neural.run_network(comparer, inputs, n_jobs), features])
+
+
+def cosines_and_features(comparer: Any, rows: np.ndarray) -> np.ndarray:
+    """Those columns of `first_layer_inputs`."""
+    return rows[:, 2 * comparer.reader.size :]
 
 
 @dataclass(frozen=True)
@@ -95,23 +102,26 @@ class TrainedCNN:
         cls,
         comparer: Any,
         start: LinearModel,
-        examples: tuple[list[Match], np.ndarray, Targets],
-        vectors: PaperVectors,
+        rows: np.ndarray,
+        targets: Targets,
         *,
+        dimensions: int,
         epochs: int,
         seed: int,
         n_jobs: int | None,
     ) -> Self:
-        """Train on matches, their features and their targets, from a linear model of the `cosines` and features."""
-        matches, features, targets = examples
+        """Train the hidden layers on `first_layer_inputs`, from a linear model of the `cosines_and_features`."""
 
         def build() -> Any:
-            network = neural.PairCNN(vectors.dimensions, features.shape[1], compared_parts=_COMPARED_PARTS)
-            return network.start_from(comparer, start.coefficients[:, 1], start.intercepts[1])
+            n_features = len(start.coefficients) - _COMPARED_PARTS**2
+            network = neural.PairCNN(dimensions, n_features, compared_parts=_COMPARED_PARTS)
+            return neural.HiddenLayers(network.start_from(comparer, start.coefficients[:, 1], start.intercepts[1]))
 
-        inputs = _pair_inputs(matches, features, vectors, _COMPARED_PARTS)
-        schedule = Schedule(epochs, _LEARNING_RATE, patience=2)
-        return cls(*neural.train_classifier(build, inputs, targets, schedule, seed=seed, n_jobs=n_jobs))
+        empty_texts = Texts.of(None, [np.empty(0, np.int32)] * len(rows))  # the loop makes its batches by length
+        inputs = Inputs([empty_texts], rows)
+        schedule = Schedule(epochs, _LEARNING_RATE)
+        trained, epoch = neural.train_classifier(build, inputs, targets, schedule, seed=seed, n_jobs=n_jobs)
+        return cls(trained.network, epoch)
 
     def logits(
         self, matches: list[Match], features: np.ndarray, vectors: PaperVectors, n_jobs: int | None

@@ -166,22 +166,26 @@ class Scorer:
     ) -> cnn.TrainedCNN:
         matches, labels = training
         vectors = self.features.word_vectors
-        cosines = cnn.cosines(comparer, matches, vectors, settings.n_jobs)
-        start = _regression(np.hstack([cosines, scaled]), labels, settings.C)
+        rows = cnn.first_layer_inputs(comparer, matches, scaled, vectors, settings.n_jobs)
+        start = _regression(cnn.cosines_and_features(comparer, rows), labels, settings.C)
         targets = Targets(labels.codes, labels.weights, np.zeros(len(matches), bool))
         if dev is None:
             for fold in query_folds(matches, _DEV_PART, settings.seed)[:1]:
                 targets.is_dev[fold.test] = True
-        else:
-            dev_targets = Targets(dev.labels.codes, dev.labels.weights, np.ones(len(dev.matches), bool))
-            targets = Targets(*map(np.append, targets, dev_targets))
-            matches = matches + dev.matches
-            scaled = np.vstack([scaled, self._scaled(dev.matches, settings.n_jobs)])
+        elif dev.matches:
+            codes = np.append(labels.codes, dev.labels.codes)
+            weights = np.append(labels.weights, dev.labels.weights)
+            targets = Targets(codes, weights, np.arange(len(codes)) >= len(matches))
+            dev_scaled = self._scaled(dev.matches, settings.n_jobs)
+            rows = np.vstack(
+                [rows, cnn.first_layer_inputs(comparer, dev.matches, dev_scaled, vectors, settings.n_jobs)]
+            )
         return cnn.TrainedCNN.fit(
             comparer,
             start,
-            (matches, scaled, targets),
-            vectors,
+            rows,
+            targets,
+            dimensions=vectors.dimensions,
             epochs=settings.epochs,
             seed=settings.seed,
             n_jobs=settings.n_jobs,
