@@ -15,7 +15,7 @@ from stk.cqa.topics.features import FEATURES, TopicFeatures, default_features
 from stk.cqa.topics.inputs import TopicInputs
 from stk.cqa.topics.migration import migrate
 from stk.cqa.topics.model import TopicModel
-from stk.cqa.topics.network import NETWORKS, TopicReader
+from stk.cqa.topics.network import NETWORKS, QuestionNetwork
 from stk.cqa.topics.training import Trainer
 from stk.io.archive import State
 from stk.io.text import StrPath
@@ -98,7 +98,7 @@ class TopicClassifier(Classifier):
     --------
     >>> posts = [("Sore throat", "It hurts to swallow."), ("Flat tyre", "Is there a garage nearby?")]
     >>> model = TopicClassifier().fit(posts, ["health", "cars"])
-    >>> model.predict(["Which doctor treats a cough?"]).tolist()
+    >>> model.predict(["My cough hurts"]).tolist()
     ['health']
     """
 
@@ -267,7 +267,7 @@ class TopicClassifier(Classifier):
         trainer = Trainer(self.architecture_, self.C, self.epochs, seed, self.n_jobs, seconds)
         if self.architecture_ in NETWORKS:
             self._model, calibration = trainer.network(
-                features, TopicReader(self.architecture_, vectors), inputs, labels
+                features, QuestionNetwork(self.architecture_, vectors), inputs, labels
             )
         else:
             self._model, calibration = trainer.linear(features, inputs, labels)

@@ -7,7 +7,7 @@ import numpy as np
 
 from stk.cqa.topics.features import TopicFeatures
 from stk.cqa.topics.inputs import TopicInputs
-from stk.cqa.topics.network import NETWORKS, TopicReader
+from stk.cqa.topics.network import NETWORKS, QuestionNetwork
 from stk.io.archive import State
 from stk.learning.folds import Decisions
 from stk.learning.linear import LinearModel
@@ -25,7 +25,7 @@ class TopicModel:
     features: TopicFeatures
     centroids: ClassCentroids | None  # None in a model of format 2
     linear: LinearModel | None = None
-    network: TopicReader | None = None
+    network: QuestionNetwork | None = None
 
     def decide(self, inputs: TopicInputs, n_jobs: int | None) -> Decisions:
         """The decision values and scope scores of some questions."""
@@ -67,7 +67,7 @@ class TopicModel:
         network = None
         if is_network:
             starting_vectors = features.vectors if state["network"]["starts_from_vectors"] else None
-            untrained = TopicReader(state["architecture"], starting_vectors)
+            untrained = QuestionNetwork(state["architecture"], starting_vectors)
             n_scores = 0 if linear is None else n_classes
             network = untrained.unpacked(state["network"], n_classes, n_answer_types + n_scores)
         centroids = None if state["centroids"] is None else ClassCentroids.unpack(state["centroids"], n_classes)

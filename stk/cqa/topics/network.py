@@ -39,7 +39,7 @@ def _targets(labels: Labels) -> Targets:
 
 
 @dataclass(frozen=True)
-class TopicReader:
+class QuestionNetwork:
     """A network that reads questions, and gives a logit for each class.
 
     Attributes
@@ -89,7 +89,7 @@ class TopicReader:
         return Inputs(texts, np.hstack([inputs.answer_types, scores.clip(-LARGEST_SCORE, LARGEST_SCORE)]))
 
     def trained(self, inputs: TopicInputs, labels: Labels, epochs: int, seed: int, n_jobs: int | None) -> Self:
-        """A reader that has learnt these labels. Word vectors are trained too, and an encoder's stay fixed."""
+        """A network that has learnt these labels. Word vectors are trained too, and an encoder's stay fixed."""
         read = self._inputs(inputs, None)
         schedule = Schedule(epochs, learning_rate=2e-3, vector_rate=5e-3, batch_size=32, decays=True)
 
@@ -125,7 +125,7 @@ class TopicReader:
         }
 
     def unpacked(self, state: State, classes: int, features: int) -> Self:
-        """The trained reader that `pack` described."""
+        """The trained network that `pack` described."""
         dimensions = check_count("dimensions", state["dimensions"])
         module = neural.unpack_network(
             lambda: neural.TopicNetwork(dimensions, classes, self.architecture, features), state["weights"]

@@ -9,7 +9,7 @@ from stk.cqa.topics.features import TopicFeatures
 from stk.cqa.topics.inputs import TopicInputs
 from stk.cqa.topics.mixing import mixing_weights
 from stk.cqa.topics.model import TopicModel
-from stk.cqa.topics.network import LARGEST_SCORE, TopicReader
+from stk.cqa.topics.network import LARGEST_SCORE, QuestionNetwork
 from stk.learning.calibration import Calibration
 from stk.learning.folds import FOLDS, Decisions, Fold, HeldOut, make_folds, run_folds
 from stk.learning.labels import Labels
@@ -48,7 +48,7 @@ class Trainer:
             return model, Calibration.fit(labels, run_folds(folds, fit_and_decide))
 
     def network(
-        self, features: TopicFeatures, untrained: TopicReader, inputs: TopicInputs, labels: Labels
+        self, features: TopicFeatures, untrained: QuestionNetwork, inputs: TopicInputs, labels: Labels
     ) -> tuple[TopicModel, Calibration]:
         """A network, with the SVM on the features if there are any. They are trained apart, and then summed."""
         dev = _dev_fold(inputs, labels, self.seed)
@@ -78,12 +78,12 @@ class Trainer:
         inputs: TopicInputs,
         labels: Labels,
         linear: LinearModel | None,
-        network: TopicReader | None,
+        network: QuestionNetwork | None,
     ) -> TopicModel:
         centroids = ClassCentroids.fit(inputs.subwords, labels)
         return TopicModel(self.architecture, labels.is_multilabel, features, centroids, linear, network)
 
-    def _fit_network(self, untrained: TopicReader, inputs: TopicInputs, labels: Labels) -> TopicReader:
+    def _fit_network(self, untrained: QuestionNetwork, inputs: TopicInputs, labels: Labels) -> QuestionNetwork:
         return untrained.trained(inputs, labels, self.epochs, self.seed, self.n_jobs)
 
     def _estimator(self, n_rows: int, is_large: bool) -> Any:
