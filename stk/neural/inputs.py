@@ -29,6 +29,11 @@ class Texts(NamedTuple):
         lengths = np.array([len(text) for text in texts], np.int64)
         return cls(table, np.concatenate([np.empty(0, np.int32), *texts]), lengths.cumsum() - lengths, lengths)
 
+    @property
+    def dimensions(self) -> int:
+        """The length of each vector, or 0 if there is no table."""
+        return 0 if self.table is None else self.table.shape[1]
+
     def take(self, rows: np.ndarray) -> "Texts":
         """Some of the texts."""
         return self._replace(starts=self.starts[rows], lengths=self.lengths[rows])
@@ -48,10 +53,9 @@ class Texts(NamedTuple):
         ids[is_word] = self.ids[(self.starts[rows, None] + positions)[is_word]]
         if self.table is None:
             return ids, lengths
-        dimensions = self.table.shape[1]
-        vectors = np.zeros((*ids.shape, dimensions), np.float32)
+        vectors = np.zeros((*ids.shape, self.dimensions), np.float32)
         vectors[ids >= 0] = self.table[ids[ids >= 0]]
-        vectors *= vector_scale(dimensions)
+        vectors *= vector_scale(self.dimensions)
         return vectors, lengths
 
 

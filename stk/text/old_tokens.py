@@ -16,7 +16,7 @@ def split_old_words(text: str) -> list[str]:
         return _WORD.findall(text)
     import rjieba
 
-    words = []
+    words: list[str] = []
     for run in _WORD.findall(text):
         words.extend(rjieba.cut(run) if _HAN.search(run) else [run])
     return words

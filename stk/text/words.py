@@ -144,7 +144,7 @@ def split_words(text: str, parts: bool = True) -> list[str]:
 
 def split_characters(text: str) -> list[str]:
     """As `split_words` without parts, but with each character of Chinese and the like as a word of its own."""
-    tokens = []
+    tokens: list[str] = []
     for word in split_words(text, parts=False):
         tokens.extend(word if is_unspaced(word) else [word])
     return tokens

@@ -296,10 +296,12 @@ class TopicClassifier(Classifier):
         }
 
     def _pack_fitted(self) -> State:
-        holds_parameter = self.answer_types_ is None or self.answer_types_ is self.answer_types
+        answer_types = None
+        if self.answer_types_ is not None and self.answer_types_ is not self.answer_types:  # else saved as a parameter
+            answer_types = self.answer_types_.pack()
         return self._pack_classes() | {
             "encoder": pack_encoder(self.encoder_),
-            "answer_types": None if holds_parameter else self.answer_types_.pack(),
+            "answer_types": answer_types,
             "subwords": self._subword_fingerprint,
             "reads_characters": self._reads_characters,
             "epoch": self.epoch_,

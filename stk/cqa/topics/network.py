@@ -100,7 +100,7 @@ class QuestionNetwork:
             return neural.train_classifier(build, read, _targets(labels), schedule, seed=seed, n_jobs=n_jobs)[0]
 
         if inputs.sequences is None:
-            dimensions = np.shape(read.texts[0].table)[1]
+            dimensions = read.texts[0].dimensions
             return replace(self, module=train(lambda: network(dimensions)), dimensions=dimensions)
         words = inputs.sequences.wholes
         table = self._table(words.vocabulary)
