@@ -16,9 +16,8 @@ def main() -> None:
     vectors = model.encode(words, batch_size=512, normalize_embeddings=True).astype(np.float64)
     vectors -= vectors.mean(axis=0)
     vectors = vectors @ np.linalg.svd(vectors, full_matrices=False)[2][:DIMENSIONS].T
-    table = (
-        (vectors / np.abs(vectors).max(axis=1, keepdims=True) * 127).round().astype(np.int8)
-    )  # only direction counts
+    vectors /= np.abs(vectors).max(axis=1, keepdims=True)  # only direction counts
+    table = (vectors * 127).round().astype(np.int8)
     OUT.mkdir(exist_ok=True)
     np.savez_compressed(OUT / "english.npz", words=np.frombuffer("\n".join(words).encode(), np.uint8), table=table)
 

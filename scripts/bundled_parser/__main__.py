@@ -6,10 +6,10 @@ from pathlib import Path
 import spacy
 import torch
 
-from . import constituency, entities, score, tagger, vectors
+from . import constituency, entities, index, score, tagger, vectors
 from .treebanks import Treebanks
 
-STEPS = ["vectors", "tagger", "constituency", "score"]
+STEPS = ["vectors", "tagger", "constituency", "index", "score"]
 
 
 def main() -> None:
@@ -23,7 +23,8 @@ def main() -> None:
 
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
-    treebanks, vector_file = Treebanks(args.data), args.out / "vectors.pt"
+    treebanks = Treebanks(args.data)
+    vector_file = args.out / "vectors.pt"
     args.out.mkdir(parents=True, exist_ok=True)
     if "vectors" in args.steps:
         vectors.build(vector_file)
@@ -36,6 +37,8 @@ def main() -> None:
         spacy.util.fix_random_seed(0)  # seeds Python and torch too
         constituency.train(treebanks, vector_file, args.out / "constituency.pt", args.epochs)
         (args.out / "resources.json").write_text('{"en": {"lang_name": "English"}}\n')
+    if "index" in args.steps:
+        index.write(args.out)
     if "score" in args.steps:
         score.report(treebanks, args.out, args.part)
 

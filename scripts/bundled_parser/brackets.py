@@ -18,7 +18,8 @@ def _brackets(tree: Tree, words_before: list[int]) -> Counter[tuple[str, int, in
         for child in node.children:
             end = visit(child, end)
         if node is not tree and words_before[start] < words_before[end]:
-            found["ADVP" if node.label == "PRT" else node.label, words_before[start], words_before[end]] += 1
+            label = "ADVP" if node.label == "PRT" else node.label
+            found[label, words_before[start], words_before[end]] += 1
         return end
 
     visit(tree, 0)
@@ -26,10 +27,12 @@ def _brackets(tree: Tree, words_before: list[int]) -> Counter[tuple[str, int, in
 
 
 def bracket_f1(gold_trees: list[Tree], predicted_trees: list[Tree]) -> float:
-    matched = total = 0
+    matched = 0
+    total = 0
     for gold, predicted in zip(gold_trees, predicted_trees, strict=True):
         words_before = [0, *accumulate(node.label not in _PUNCTUATION for node in gold.yield_preterminals())]
-        expected, found = _brackets(gold, words_before), _brackets(predicted, words_before)
+        expected = _brackets(gold, words_before)
+        found = _brackets(predicted, words_before)
         matched += (expected & found).total()
         total += expected.total() + found.total()
     return 200 * matched / total

@@ -1,5 +1,6 @@
 """Trains the stanza constituency model. It reads lower-cased words and their tags."""
 
+import math
 import random
 import time
 from collections import Counter, defaultdict
@@ -31,9 +32,15 @@ LONGEST_SENTENCE = 50
 WORDS_PER_BATCH = 500
 LEARNING_RATE = 0.004
 _CONFUSED = {
-    "NNP": ["NN", "JJ"], "NNPS": ["NNS", "NNP"], "NN": ["NNP", "JJ"], "JJ": ["NN", "NNP"],
-    "NNS": ["NNP", "NN"], "VBD": ["VBN"], "VBN": ["VBD", "JJ"], "VB": ["NN", "VBP"],
-}  # fmt: skip
+    "NNP": ["NN", "JJ"],
+    "NNPS": ["NNS", "NNP"],
+    "NN": ["NNP", "JJ"],
+    "JJ": ["NN", "NNP"],
+    "NNS": ["NNP", "NN"],
+    "VBD": ["VBN"],
+    "VBN": ["VBD", "JJ"],
+    "VB": ["NN", "VBP"],
+}
 
 Example = tuple[TaggedSentence, list[Transition]]
 
@@ -58,7 +65,13 @@ def _new_model(trees: list[Tree], vectors: Path) -> LSTMModel:
     args.update(wordvec_pretrain_file=vectors.name, device="cpu", retag_package="default", retag_method="xpos")
     counts = Counter(word for tree in trees for word, _ in _lowered(tree))
     model = LSTMModel(
-        Pretrain(str(vectors)), None, None, None, None, False, None,
+        pretrain=Pretrain(str(vectors)),
+        forward_charlm=None,
+        backward_charlm=None,
+        bert_model=None,
+        bert_tokenizer=None,
+        force_bert_saved=False,
+        peft_name=None,
         transitions=all_transitions([_example(tree)[1] for tree in trees]),
         constituents=Tree.get_unique_constituent_labels(trees),
         tags=Tree.get_unique_tags(trees),
@@ -68,7 +81,7 @@ def _new_model(trees: list[Tree], vectors: Path) -> LSTMModel:
         constituent_opens=get_open_nodes(trees, TransitionScheme.IN_ORDER),
         unary_limit=4,
         args=args,
-    )  # fmt: skip
+    )
     return model.float()
 
 
@@ -96,7 +109,7 @@ def _batches(examples: list[Example]) -> Iterator[list[Example]]:
     for example in random.sample(examples, len(examples)):
         by_length[len(example[0])].append(example)
     for length, group in by_length.items():
-        count = -(-len(group) * length // WORDS_PER_BATCH)
+        count = math.ceil(len(group) * length / WORDS_PER_BATCH)
         yield from (group[offset::count] for offset in range(count))
 
 
@@ -119,8 +132,10 @@ def _scores(model: LSTMModel, batch: list[Example]) -> torch.Tensor:
 def _check_against_stanza(model: LSTMModel, tree: Tree) -> None:
     """Fail at once if stanza's network is no longer the one that `gold_scores` computes."""
     model.eval()
-    sentence, sequence = example = _example(tree)
-    states, expected = model.initial_state_from_words([sentence]), []
+    example = _example(tree)
+    sentence, sequence = example
+    states = model.initial_state_from_words([sentence])
+    expected = []
     for transition in sequence:
         expected.append(model(states))
         states = model.bulk_apply(states, [transition])
@@ -139,14 +154,18 @@ def train(treebanks: Treebanks, vectors: Path, path: Path, epochs: int) -> None:
     def usable(trees: list[Tree]) -> list[Tree]:
         return [t for t in trees if len(t.children) == 1 and 1 < len(t) <= LONGEST_SENTENCE]
 
-    questions, masc, gum = usable(treebanks.questions["train"]), usable(treebanks.masc["train"]), usable(treebanks.gum)
-    model, noise = _new_model(questions + masc + gum, vectors), _TagNoise(questions + masc + gum)
+    questions = usable(treebanks.questions["train"])
+    masc = usable(treebanks.masc["train"])
+    gum = usable(treebanks.gum)
+    model = _new_model(questions + masc + gum, vectors)
+    noise = _TagNoise(questions + masc + gum)
     _check_against_stanza(model, questions[0])
     weights = [weight for weight in model.parameters() if weight.requires_grad]
     optimizer = torch.optim.AdamW(weights, betas=(0.9, 0.98), weight_decay=0.05, fused=True)
 
     for epoch in range(epochs):
-        started, examples = time.process_time(), []
+        started = time.process_time()
+        examples = []
         # Questions are the main job, and GUM's trees are automatic.
         for tree in questions * 2 + random.sample(masc, len(masc) * 2 // 3) + random.sample(gum, len(gum) // 2):
             sentence, sequence = _example(without_final_mark(tree) if random.random() < 0.3 else tree)

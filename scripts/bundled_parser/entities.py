@@ -9,10 +9,17 @@ _TYPES = {"PER": "PERSON", "ORG": "ORGANIZATION", "LOC": "LOCATION"}
 
 
 def _well_formed(tags: list[str]) -> list[str]:
-    result, previous = [], None
+    """The tags with stk's types, and with every entity opened by a B."""
+    result = []
+    previous = None
     for tag in tags:
         kind = _TYPES.get(tag[2:])
-        result.append("O" if kind is None else f"{'I' if kind == previous and tag[0] == 'I' else 'B'}-{kind}")
+        if kind is None:
+            result.append("O")
+        elif kind == previous and tag.startswith("I"):
+            result.append(f"I-{kind}")
+        else:
+            result.append(f"B-{kind}")
         previous = kind
     return result
 

@@ -57,7 +57,8 @@ class _Sentence:
     def example(self, nlp: Language, lower: bool = False, drop_mark: bool = False) -> Example:
         end = -1 if drop_mark and len(self.words) > 1 and self.words[-1] in ".?!" else None
         words = [word.lower() if lower else word for word in self.words[:end]]
-        tags, entities = self.tags and self.tags[:end], self.entities and self.entities[:end]
+        tags = self.tags[:end] if self.tags else None
+        entities = self.entities[:end] if self.entities else None
         return Example(Doc(nlp.vocab, words), Doc(nlp.vocab, words, tags=tags, ents=entities))
 
 

@@ -72,7 +72,8 @@ def gold_scores(
     word_vectors = model.nonlinearity(model.word_to_constituent(encoded)).flatten(0, 1)
     plan = _plan(model, sequences, len(inputs))
 
-    constituents, starts = torch.cat([word_vectors, model.dummy_embedding.weight]), [0]
+    constituents = torch.cat([word_vectors, model.dummy_embedding.weight])
+    starts = [0]
     for height in sorted(plan.children):
         groups = plan.children[height]
         widest = max(map(len, groups))
@@ -85,7 +86,8 @@ def gold_scores(
     levels = [plan.pushed[depth] for depth in sorted(plan.pushed)]
     pushed = constituents.index_select(0, _rows([place for level in levels for _, place in level], starts))
     output, state = model.constituent_stack.lstm(model.constituent_stack.start_embedding.view(1, 1, -1))
-    tops, starts = [output[0]], [0]
+    tops = [output[0]]
+    starts = [0]
     for level, vectors in zip(levels, model.lstm_input_dropout(pushed).split([len(x) for x in levels]), strict=True):
         below = torch.tensor([entry for entry, _ in level])
         output, state = model.constituent_stack.lstm(vectors[None], [part.index_select(1, below) for part in state])

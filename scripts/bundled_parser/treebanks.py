@@ -13,9 +13,16 @@ TaggedSentence = list[tuple[str, str]]
 
 _NOT_WORDS = {"-NONE-", "CODE", "SU"}  # traces and transcription marks
 _TAG_SPELLINGS = {
-    "?": ".", "!": ".", "`": "``", "'": "''", "NPP": "NNP", "-LSB-": "-LRB-", "-RSB-": "-RRB-",
-    "(": "-LRB-", ")": "-RRB-",
-}  # fmt: skip
+    "?": ".",
+    "!": ".",
+    "`": "``",
+    "'": "''",
+    "NPP": "NNP",
+    "-LSB-": "-LRB-",
+    "-RSB-": "-RRB-",
+    "(": "-LRB-",
+    ")": "-RRB-",
+}
 _WORD_SPELLINGS = {"<<": '"', "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
 
 
@@ -26,7 +33,7 @@ def _cleaned(tree: Tree) -> Tree | None:
             return None
         word = tree.children[0].label
         return Tree(_TAG_SPELLINGS.get(label, label), Tree(_WORD_SPELLINGS.get(word, word)))
-    children = [kept for child in tree.children if (kept := _cleaned(child)) is not None]
+    children = [child for child in map(_cleaned, tree.children) if child is not None]
     if len(children) == 1 and children[0].label == label and not children[0].is_preterminal():
         return children[0]
     return Tree(label, children) if children else None
@@ -51,13 +58,16 @@ def _archive(path: Path, suffix: str) -> list[list[Tree]]:
     files = []
     with tarfile.open(path) as archive:
         for name in sorted(archive.getnames()):
-            if name.endswith(suffix) and (member := archive.extractfile(name)):
+            member = archive.extractfile(name) if name.endswith(suffix) else None
+            if member:
                 files.append(_read(member.read().decode("utf-8", "replace"), name))
     return files
 
 
 def _part(position: int) -> str:
-    return "held_out" if position % 10 == 9 else "dev" if position % 20 == 4 else "train"
+    if position % 10 == 9:
+        return "held_out"
+    return "dev" if position % 20 == 4 else "train"
 
 
 def fingerprint(words: list[str]) -> str:
@@ -103,4 +113,5 @@ class Treebanks:
         """The UIUC training questions that QuestionBank lacks, without their labels."""
         known = self._reserved | {fingerprint(tree.leaf_labels()) for tree in self.questions["train"]}
         lines = (self._data / "uiuc/train_5500.label").read_text("latin-1").splitlines()
-        return [words for line in lines if fingerprint(words := line.split()[1:]) not in known]
+        questions = [line.split()[1:] for line in lines]
+        return [words for words in questions if fingerprint(words) not in known]

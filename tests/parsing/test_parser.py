@@ -186,7 +186,7 @@ def test_a_mixture_of_other_languages_is_refused():
 
 def test_odd_english_is_not_refused(questions):
     stk.Parser().fit([*questions[0][:20], *FOREIGN["Chinese"], *FOREIGN["German"]])
-    stk.Parser().fit(["asdf qwer", "12345", "🙂", "getOrderTotal()", "refund", "", "\x00\ufffe"])
+    stk.Parser().fit(["asdf qwer", "12345", "🙂", "π", "getOrderTotal()", "refund", "", "\x00\ufffe"])
     stk.Parser().fit(["Who wrote 红楼梦？"])
     stk.Parser().fit([f"Who wrote Hamlet {number} ?" for number in range(50)])
     stk.Parser().fit(["Los Angeles", "San Juan de la Cruz"])

@@ -79,7 +79,9 @@ cdef class StackLSTM:
     cdef LSTMState start
     cdef int size
 
-    def __init__(self, Linear first_recurrent, Linear second_input, Linear second_recurrent, const float[::1] start_gates):
+    def __init__(
+        self, Linear first_recurrent, Linear second_input, Linear second_recurrent, const float[::1] start_gates
+    ):
         self.first_recurrent = first_recurrent
         self.second_input = second_input
         self.second_recurrent = second_recurrent
@@ -159,7 +161,8 @@ cdef class TransitionParser:
         self.label_gates = label_gates
         self.transition_gates = transition_gates
         self.root = root
-        if {self.stack_lstm.size, compose.n_outputs, hidden_layer.n_outputs} != {WIDTH} or output_layer.n_outputs > WIDTH:
+        widths = {self.stack_lstm.size, compose.n_outputs, hidden_layer.n_outputs}
+        if widths != {WIDTH} or output_layer.n_outputs > WIDTH:
             raise ValueError(f"the parser's layers must have {WIDTH} units")
 
     def parse(self, Words words, list first_words, list lengths):
