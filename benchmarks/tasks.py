@@ -60,7 +60,7 @@ def by_tfidf(sentences: list[str], labels: list[str], new_sentences: list[str]) 
 
 
 def by_subtree_alone(sentences: list[str], labels: list[str], new_sentences: list[str]) -> Any:
-    model = make_pipeline(stk.PathEnclosedTrees(sequence=False), stk.TreeKernelSVC())
+    model = make_pipeline(stk.PathEnclosedTrees(sequence=False, hypernyms=False), stk.TreeKernelSVC())
     return model.fit(sentences, labels).predict(new_sentences)
 
 
@@ -92,7 +92,7 @@ def report_relations(folder: Path, part: str) -> None:
         sentences, new_sentences, labels, gold = train_test_split(sentences, labels, test_size=3000, random_state=0)
     systems: dict[str, Classify] = {
         "TF-IDF of the spans and the words between, linear SVM": by_tfidf,
-        "`PathEnclosedTrees(sequence=False)` and `TreeKernelSVC()`": by_subtree_alone,
+        "`PathEnclosedTrees(sequence=False, hypernyms=False)` and `TreeKernelSVC()`": by_subtree_alone,
         "`PathEnclosedTrees()` and `TreeKernelSVC()`": relations.classify,
         "With TF-IDF, hypernyms, subword vectors and learnt weights": by_learnt_weights,
     }

@@ -65,7 +65,7 @@ def _new_model(trees: list[Tree], vectors: Path) -> LSTMModel:
     args.update(wordvec_pretrain_file=vectors.name, device="cpu", retag_package="default", retag_method="xpos")
     counts = Counter(word for tree in trees for word, _ in _lowered(tree))
     model = LSTMModel(
-        pretrain=Pretrain(str(vectors)),
+        pt=Pretrain(str(vectors)),
         forward_charlm=None,
         backward_charlm=None,
         bert_model=None,

@@ -1,5 +1,6 @@
 """The bundled parser as spaCy and stanza run it. stk's own code for it must give the same analyses."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import spacy
@@ -52,7 +53,7 @@ class ReferenceParser:
             verbose=False,
         )
 
-    def parse_tagged(self, sentences: list[TaggedSentence]) -> list[Tree]:
+    def parse_tagged(self, sentences: Sequence[TaggedSentence]) -> list[Tree]:
         """A tree for each sentence."""
         rows = [
             [{"id": number, "text": word.lower(), "xpos": tag} for number, (word, tag) in enumerate(sentence, 1)]

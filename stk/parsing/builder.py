@@ -11,7 +11,7 @@ from stk.utils.lists import as_list
 
 def as_rows(examples: Any, what: str) -> list[Any]:
     """The rows of a table with several columns, or the items of any other sequence."""
-    shape = getattr(examples, "shape", ())
+    shape: Any = getattr(examples, "shape", ())
     if len(shape) == 2 and shape[1] > 1:
         return examples.__array__().tolist()
     return as_list(examples, what)
@@ -96,7 +96,8 @@ class TreeBuilder(TextTransformer, ABC):
         Examples
         --------
         >>> from stk import PathEnclosedTrees
-        >>> (tree,) = PathEnclosedTrees(sequence=False).transform(["The <e1>fire</e1> came from a <e2>spark</e2>."])
+        >>> builder = PathEnclosedTrees(sequence=False, hypernyms=False)
+        >>> (tree,) = builder.transform(["The <e1>fire</e1> came from a <e2>spark</e2>."])
         >>> tree.leaves()
         ['fire', 'came', 'from', 'a', 'spark']
         """

@@ -42,7 +42,7 @@ def expected_type(question: Analysis) -> str | None:
 
 def words_of_type(text: Analysis, kind: str) -> list[int]:
     """The positions of the words that could be part of an answer of this type."""
-    found = set()
+    found: set[int] = set()
     for entity in text.entities:
         if kind in (entity.type, "NAME"):
             found.update(text.leaf_words[entity.start : entity.end])

@@ -40,7 +40,8 @@ def marked_text(example: Any, position: int = 0) -> MarkedText:
     if isinstance(example, str):
         marked = _from_marks(example, position)
     elif isinstance(example, list | tuple) and len(example) == 3:
-        marked = _from_spans(*example, position)
+        text, first_span, second_span = example
+        marked = _from_spans(text, first_span, second_span, position)
     else:
         raise TypeError(f"example {position} is {type(example).__name__} {example!r:.60}; expected {_FORMS}")
     first, _, second = marked.parts()

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 
 from stk.parsing.analysis import Analysis, Span
 from stk.parsing.builder import TreeBuilder, as_rows
+from stk.parsing.hypernyms import noun_hypernyms
 from stk.parsing.mentions import MarkedText, marked_text
 from stk.parsing.models import BUNDLED
 from stk.parsing.parser import Parser
@@ -41,6 +42,8 @@ class PathEnclosedTrees(TreeBuilder):
     sequence : bool, default=True
         Whether to put that tree under a node ``RELATION``, beside the lemma of each head and a branch with the pairs
         of neighbouring words between them. These match even where the parses of two like phrases differ.
+    hypernyms : bool, default=True
+        Whether to add there, for each head, a branch with a few of its WordNet hypernyms. Only English has them.
     n_jobs : int, default=-1
         The number of cores for parsing, if `parser` is a name.
 
@@ -53,7 +56,8 @@ class PathEnclosedTrees(TreeBuilder):
 
     Examples
     --------
-    >>> print(*PathEnclosedTrees(sequence=False).transform(["The <e1>fire</e1> came from a <e2>spark</e2>."]))
+    >>> builder = PathEnclosedTrees(sequence=False, hypernyms=False)
+    >>> print(*builder.transform(["The <e1>fire</e1> came from a <e2>spark</e2>."]))
     (S (NP (E1 (NN fire))) (VP (VBD came) (PP (IN from) (NP (DT a) (E2 (NN spark))))))
 
     >>> from sklearn.pipeline import make_pipeline
@@ -67,11 +71,18 @@ class PathEnclosedTrees(TreeBuilder):
     _constraints: ClassVar[Constraints] = {"path": one_of("enclosed", "dependency")}
 
     def __init__(
-        self, parser: Parser | str = BUNDLED, *, path: str = "enclosed", sequence: bool = True, n_jobs: int | None = -1
+        self,
+        parser: Parser | str = BUNDLED,
+        *,
+        path: str = "enclosed",
+        sequence: bool = True,
+        hypernyms: bool = True,
+        n_jobs: int | None = -1,
     ) -> None:
         self.parser = parser
         self.path = path
         self.sequence = sequence
+        self.hypernyms = hypernyms
         self.n_jobs = n_jobs
 
     def _texts(self, X: Any) -> list[Text]:
@@ -80,9 +91,10 @@ class PathEnclosedTrees(TreeBuilder):
     def _build(self, X: Any, parser: Parser, predicting: bool) -> list[Tree]:
         examples = _marked_texts(X)
         analyses = parser.analyse([example.text for example in examples], predicting=predicting)
-        return [self._tree(example, analysis) for example, analysis in zip(examples, analyses, strict=True)]
+        is_english = parser.language() == "en"
+        return [self._tree(example, analysis, is_english) for example, analysis in zip(examples, analyses, strict=True)]
 
-    def _tree(self, example: MarkedText, analysis: Analysis) -> Tree:
+    def _tree(self, example: MarkedText, analysis: Analysis, is_english: bool) -> Tree:
         first = _words_in(analysis, example.first)
         second = _words_in(analysis, example.second)
         heads = {"E1": _head(analysis, first), "E2": _head(analysis, second)}
@@ -91,10 +103,14 @@ class PathEnclosedTrees(TreeBuilder):
         else:
             kept = set(range(min(first + second), max(first + second) + 1))
         tree = _subtree(analysis, kept, heads)
-        if not self.sequence:
-            return tree
-        head_branches = [Tree(name, [Tree("NN", [analysis.lemmas[head]])]) for name, head in heads.items()]
-        return Tree("RELATION", [tree, _word_pairs(analysis, kept, heads), *head_branches])
+        lemmas = {name: analysis.lemmas[head] for name, head in heads.items()}
+        branches = []
+        if self.sequence:
+            branches.append(_word_pairs(analysis, kept, heads))
+            branches += [Tree(name, [Tree("NN", [lemma])]) for name, lemma in lemmas.items()]
+        if self.hypernyms and is_english:
+            branches += [_hypernyms(name, lemma) for name, lemma in lemmas.items() if noun_hypernyms(lemma)]
+        return Tree("RELATION", [tree, *branches]) if branches else tree
 
 
 def _marked_texts(X: Any) -> list[MarkedText]:
@@ -162,3 +178,8 @@ def _word_pairs(analysis: Analysis, kept: Container[int], heads: Heads) -> Tree:
         if word in kept and not is_in_compound and not is_modifier:
             between.append(analysis.words[word].lower())
     return Tree("BETWEEN", [Tree(word, [following]) for word, following in pairwise([left, *between, right])])
+
+
+def _hypernyms(name: str, lemma: str) -> Tree:
+    """They lie a level deeper than the head's lemma, so that a kernel that decays with depth weighs each one less."""
+    return Tree(f"{name}-TYPE", [Tree(f"{name}-HYPERNYMS", [f"{name}:{sense}" for sense in noun_hypernyms(lemma)])])

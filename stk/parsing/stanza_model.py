@@ -106,7 +106,9 @@ class StanzaModel(BackEnd):
         strings = [text for text in texts if text and isinstance(text, str)]
         splitters = [step for step in ("tokenize", "mwt") if step in self._pipeline.processors]
         documents = self._pipeline.bulk_process(strings, processors=splitters) if strings else []
-        tokenised = {text: document.to_dict() for text, document in zip(strings, documents, strict=True)}
+        tokenised: dict[Text, Any] = {
+            text: document.to_dict() for text, document in zip(strings, documents, strict=True)
+        }
         sentences = [tokenised.get(text) or _given_tokens(text) for text in texts]
 
         document = stanza.Document([sentence for text_sentences in sentences for sentence in text_sentences])

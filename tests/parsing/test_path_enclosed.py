@@ -13,7 +13,7 @@ FIRE_TREE = "(S (NP (E1 (NN fire))) (VP (VBD came) (PP (IN from) (NP (DT a) (E2 
 
 
 def subtree(example, **settings):
-    (tree,) = stk.PathEnclosedTrees(sequence=False, **settings).transform([example])
+    (tree,) = stk.PathEnclosedTrees(sequence=False, hypernyms=False, **settings).transform([example])
     return tree
 
 
@@ -28,11 +28,13 @@ def test_marks_character_spans_token_spans_and_a_table_agree():
     tokens = ["The", "fire", "came", "from", "a", "spark", "."]
     rows = [(text, (4, 8), (21, 26)), [tokens, [1, 2], [5, 6]]]
     for examples in (rows, pd.DataFrame(rows)):
-        assert [str(tree) for tree in stk.PathEnclosedTrees(sequence=False).transform(examples)] == [FIRE_TREE] * 2
+        assert [str(tree) for tree in stk.PathEnclosedTrees(sequence=False, hypernyms=False).transform(examples)] == [
+            FIRE_TREE
+        ] * 2
 
 
 def test_the_sequence_has_the_heads_and_the_pairs_of_words_between():
-    (tree,) = stk.PathEnclosedTrees().transform(["The <e2>fires</e2> came from a tiny <e1>spark</e1>."])
+    (tree,) = stk.PathEnclosedTrees(hypernyms=False).transform(["The <e2>fires</e2> came from a tiny <e1>spark</e1>."])
     assert [str(child) for child in tree.children[1:]] == [
         "(BETWEEN (E2 came) (came from) (from E1))",
         "(E1 (NN spark))",
@@ -52,10 +54,20 @@ def test_the_sequence_has_the_heads_and_the_pairs_of_words_between():
     ],
 )
 def test_each_span_has_one_head(example, heads):
-    (tree,) = stk.PathEnclosedTrees().transform([example])
+    (tree,) = stk.PathEnclosedTrees(hypernyms=False).transform([example])
     enclosed, _, first, second = tree.children
     assert first.leaves() + second.leaves() == heads
     assert (enclosed.labels.count("E1"), enclosed.labels.count("E2")) == (1, 1)
+
+
+def test_like_heads_share_hypernyms():
+    examples = ["A <e1>dog</e1> bit the <e2>qwzx</e2>.", "A <e1>horse</e1> ate the <e2>idea</e2>."]
+    dog, horse = stk.PathEnclosedTrees(sequence=False).transform(examples)
+    assert [child.label for child in dog.children[1:]] == ["E1-TYPE"]
+    assert [child.label for child in horse.children[1:]] == ["E1-TYPE", "E2-TYPE"]
+    shared = set(dog.children[1].leaves()) & set(horse.children[1].leaves())
+    assert len(shared) == 3
+    assert all(leaf.startswith("E1:") for leaf in shared)
 
 
 def test_the_parts_of_an_example():
