@@ -7,7 +7,7 @@ and its rows and columns are then computed in `Wide` numbers, which have an expo
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from itertools import pairwise
 from math import ceil
 from typing import Any, NamedTuple
@@ -37,6 +37,7 @@ _SAFE_VALUE = 1e150  # this and its inverse bound the values of trees that are n
 _SAFE_CONSTANT = 1e30  # past this or its inverse, a product of a few constants may already leave a double's range
 
 _NO_POSITIONS = np.empty(0, np.intp)
+_tag_kind = lru_cache(maxsize=1024)(tag_kind)
 
 
 class Constants(NamedTuple):
@@ -212,7 +213,7 @@ class Engine:
     def _forest(self, trees: list[Tree], columns: PreparedTrees | None = None) -> Forest:
         """Read trees, and relate their words to each other and to those of `columns`."""
         counts_leaves = self.constants.leaf > 0
-        forest = Forest(trees, self.grouping, counts_leaves, self.depth_decay, tag_kind if self.lexicon else None)
+        forest = Forest(trees, self.grouping, counts_leaves, self.depth_decay, _tag_kind if self.lexicon else None)
         if forest.n_nodes > LARGEST_TREE:
             sizes = np.diff(forest.starts)
             if sizes.max() > LARGEST_TREE:
