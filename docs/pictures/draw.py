@@ -1,0 +1,21 @@
+"""Draws the trees of docs/examples.md: `python docs/pictures/draw.py`."""
+
+from pathlib import Path
+
+import stk
+
+FOLDER = Path(__file__).parent
+WHITE_BACKGROUND = '<svg style="background:white" '  # so that a dark page does not hide the lines
+
+
+def draw(name: str, tree: stk.Tree) -> None:
+    drawing = tree._repr_svg_() or ""
+    (FOLDER / f"{name}.svg").write_text(drawing.replace("<svg ", WHITE_BACKGROUND, 1), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    (relation,) = stk.PathEnclosedTrees().transform(["Last night the <e1>fire</e1> came from a <e2>spark</e2>."])
+    draw("relation", relation)
+    ((question, answer),) = stk.RelationalTrees().transform([("Who wrote Emma?", "Jane Austen wrote Emma.")])
+    draw("question", question)
+    draw("answer", answer)
