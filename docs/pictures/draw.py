@@ -5,12 +5,12 @@ from pathlib import Path
 import stk
 
 FOLDER = Path(__file__).parent
-WHITE_BACKGROUND = '<svg style="background:white" '  # so that a dark page does not hide the lines
+BACKGROUND = '<rect width="100%" height="100%" fill="white" />'  # so that a dark page does not hide the lines
 
 
 def draw(name: str, tree: stk.Tree) -> None:
     drawing = tree._repr_svg_() or ""
-    (FOLDER / f"{name}.svg").write_text(drawing.replace("<svg ", WHITE_BACKGROUND, 1), encoding="utf-8")
+    (FOLDER / f"{name}.svg").write_text(drawing.replace(">", f">{BACKGROUND}", 1), encoding="utf-8")
 
 
 if __name__ == "__main__":
