@@ -74,6 +74,7 @@ def report_speed(data: Path, baseline: Path | None, chosen: list[str]) -> None:
     training = data / "uiuc" / "train_5500.label"
     test = data / "uiuc" / "TREC_10.label"
     questions = uiuc_questions(training)[-2000:]
+    unseen = [question.rstrip(" ?.") + "?" for question in uiuc_questions(test)]  # spelt so that no cache has them
     prose = descriptions(data / "topics" / "liveqa.jsonl.gz")[-200:]
 
     def train(checkout: Checkout) -> float:
@@ -83,7 +84,7 @@ def report_speed(data: Path, baseline: Path | None, chosen: list[str]) -> None:
         ("parse", "`Parser.parse`, one thread: a question", lambda run: run.seconds_printed(_PARSE, questions)),
         ("parse", "`Parser.parse`, one thread: a forum post", lambda run: run.seconds_printed(_PARSE, prose)),
         ("train", "`stk-train --features classes,wordnet,ne` on UIUC, cache empty", train),
-        ("train", "One prediction from text", lambda run: run.seconds_printed(_PREDICT, uiuc_questions(test))),
+        ("train", "One prediction from text", lambda run: run.seconds_printed(_PREDICT, unseen)),
         ("train", "A first `stk predict`", lambda run: run.seconds_of_command("predict", "model.stk", "Who is Pip?")),
     ]
     with tempfile.TemporaryDirectory() as ours, tempfile.TemporaryDirectory() as theirs:

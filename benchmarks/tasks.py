@@ -84,10 +84,15 @@ def by_learnt_weights(sentences: list[str], labels: list[str], new_sentences: li
     return model.predict(columns(new_sentences))
 
 
+def read_relations(path: Path) -> tuple[list[str], list[str]]:
+    examples = stk.read_examples(path)
+    return examples.inputs, examples.labels
+
+
 def report_relations(folder: Path, part: str) -> None:
-    sentences, labels = relations.read_relations(folder / "TRAIN_FILE.TXT")
+    sentences, labels = read_relations(folder / "TRAIN_FILE.TXT")
     if part == "test":
-        new_sentences, gold = relations.read_relations(folder / "TEST_FILE_FULL.TXT")
+        new_sentences, gold = read_relations(folder / "TEST_FILE_FULL.TXT")
     else:
         sentences, new_sentences, labels, gold = train_test_split(sentences, labels, test_size=3000, random_state=0)
     systems: dict[str, Classify] = {

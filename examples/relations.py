@@ -2,23 +2,15 @@
 
     python examples/relations.py TRAIN_FILE.TXT TEST_FILE_FULL.TXT
 
-Each example is a line with a number and a sentence that has <e1> and <e2> marks, and then a line with its relation.
+The files are the task's own, or any tables of labelled sentences that have <e1> and <e2> marks.
 """
 
-import re
 import sys
-from pathlib import Path
 
 from sklearn.metrics import classification_report
 from sklearn.pipeline import make_pipeline
 
 import stk
-
-
-def read_relations(path: Path) -> tuple[list[str], list[str]]:
-    """The marked sentences and their relations."""
-    examples = re.findall(r'^\d+\t"(.*)"\s*\n(\S+)', path.read_text(encoding="utf-8"), re.MULTILINE)
-    return [sentence for sentence, _ in examples], [relation for _, relation in examples]
 
 
 def classify(sentences: list[str], relations: list[str], new_sentences: list[str]) -> list[str]:
@@ -30,6 +22,7 @@ def classify(sentences: list[str], relations: list[str], new_sentences: list[str
 if __name__ == "__main__":
     if len(sys.argv) != 3:
         sys.exit(__doc__)
-    test_sentences, test_relations = read_relations(Path(sys.argv[2]))
-    predicted = classify(*read_relations(Path(sys.argv[1])), test_sentences)
-    print(classification_report(test_relations, predicted, digits=3, zero_division=0))
+    train = stk.read_examples(sys.argv[1])
+    test = stk.read_examples(sys.argv[2])
+    predicted = classify(train.inputs, train.labels, test.inputs)
+    print(classification_report(test.labels, predicted, digits=3, zero_division=0))
