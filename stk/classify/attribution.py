@@ -7,6 +7,7 @@ its factors an equal share, and a power gives its base the whole. What reaches a
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from math import prod
 from typing import Any, NamedTuple
 
@@ -17,6 +18,7 @@ from stk.kernels.base import Column, Kernel, Power, Product, Sum
 from stk.kernels.combinations import PairKernel, PreferenceKernel
 from stk.kernels.sums import Summand
 from stk.kernels.tree_kernels import TreeKernel
+from stk.matrices.blocks import KeptExamples
 from stk.trees.tree import Tree
 from stk.utils.examples import column_of
 
@@ -33,17 +35,40 @@ class Attribution(NamedTuple):
     fragments: list[Fragment]
 
 
+class IndexedPart:
+    """A kernel within a combination, with the support examples as it reads them. Each index is built once."""
+
+    def __init__(self, kernel: Kernel, support: Any) -> None:
+        self.kept = KeptExamples(kernel, support)
+
+    @cached_property
+    def inner(self) -> dict[int, "IndexedPart"]:
+        """Of a combination, the parts that are kernels, by their position."""
+        kernel: Any = self.kept.kernel
+        return {
+            position: IndexedPart(part.kernel, column_of(self.kept.examples, part.right))
+            for position, part in enumerate(kernel._parts())
+            if isinstance(part.kernel, Kernel)
+        }
+
+
 class _Term(NamedTuple):
     """``kernel(example, support) @ weights``, where the example is what `columns` lead to in the whole one."""
 
-    kernel: Kernel
+    indexed: IndexedPart
     columns: tuple[Any, ...]
     example: Any
-    support: Any
     weights: np.ndarray
 
+    @property
+    def kernel(self) -> Any:
+        return self.indexed.kept.kernel
+
+    def row(self) -> np.ndarray:
+        return self.indexed.kept.gram(self.example)[0]
+
     def value(self) -> float:
-        return float(self.kernel.gram(self.example, self.support)[0] @ self.weights)
+        return float(self.row() @ self.weights)
 
 
 def _product_factors(kernel: Any, values: Values) -> Values:
@@ -76,7 +101,7 @@ _FACTORS: dict[type, Callable[[Any, Values], Values]] = {
 
 def _innermost_terms(term: _Term) -> Iterator[_Term | float]:
     """Terms that cannot be taken apart, and numbers, which together have this term's value."""
-    kernel: Any = term.kernel
+    kernel = term.kernel
     if type(kernel) not in _FACTORS:
         yield term
         return
@@ -89,9 +114,8 @@ def _innermost_terms(term: _Term) -> Iterator[_Term | float]:
             continue
         columns = term.columns if part.left is None else (*term.columns, part.left)
         example = column_of(term.example, part.left)
-        support = column_of(term.support, part.right)
-        inner_terms[position] = _Term(part.kernel, columns, example, support, term.weights)
-        values.append(part.kernel.gram(example, support)[0])
+        inner_terms[position] = _Term(term.indexed.inner[position], columns, example, term.weights)
+        values.append(inner_terms[position].row())
     for position, factor in enumerate(_FACTORS[type(kernel)](kernel, values)):
         if position in inner_terms:
             yield from _innermost_terms(inner_terms[position]._replace(weights=term.weights * factor))
@@ -109,7 +133,7 @@ class _TreeShares:
         self._fragments: dict[str, float] = defaultdict(float)
 
     def add(self, term: _Term) -> None:
-        index = term.kernel.against(term.support)
+        index: Any = term.indexed.kept.gram
         (tree,) = term.kernel.checked(term.example)
         place = "".join(f"[{column!r}]" for column in term.columns)
         self._trees[place] = tree
@@ -133,38 +157,39 @@ class _TreeShares:
         return sorted(fragments, key=lambda fragment: (-abs(fragment.weight), fragment.text))[: self._top]
 
 
-def attribute(
-    parts: dict[str, Summand], with_trees: list[str], example: Any, support: Any, coefficients: np.ndarray, top: int
-) -> Attribution:
-    """Share out ``kernel(example, support) @ coefficients``, where the kernel is the sum of `parts`.
+class Attributor:
+    """Shares out the decision values of one fitted sum of kernels.
 
     Parameters
     ----------
     parts : dict of str to Summand
     with_trees : list of str
         The parts whose tree kernels are shared among nodes and fragments.
-    example : sequence or table
-        Of one example.
     support : sequence or table
-    coefficients : ndarray of shape (n_support,)
-    top : int
-        How many fragments to list.
     """
-    trees = _TreeShares(top)
-    shares = {}
-    remainders: dict[str, float] = defaultdict(float)
-    for name, part in parts.items():
-        whole = _Term(part.kernel, part.columns, part.select(example), part.select(support), part.weight * coefficients)
-        shares[name] = whole.value()
-        if name not in with_trees:
-            remainders[name] = shares[name]
-            continue
-        for term in _innermost_terms(whole):
-            if not isinstance(term, _Term):
-                remainders[name] += term
-            elif isinstance(term.kernel, TreeKernel):
-                trees.add(term)
-            else:
-                remainders[name] += term.value()
-    tree, nodes = trees.tree_and_nodes()
-    return Attribution(shares, tree, nodes, dict(remainders), trees.heaviest_fragments())
+
+    def __init__(self, parts: dict[str, Summand], with_trees: list[str], support: Any) -> None:
+        self._parts = parts
+        self._with_trees = with_trees
+        self._indexed = {name: IndexedPart(part.kernel, part.select(support)) for name, part in parts.items()}
+
+    def attribute(self, example: Any, coefficients: np.ndarray, top: int) -> Attribution:
+        """Share out ``kernel(example, support) @ coefficients``, for a table of one example, with `top` fragments."""
+        trees = _TreeShares(top)
+        shares = {}
+        remainders: dict[str, float] = defaultdict(float)
+        for name, part in self._parts.items():
+            whole = _Term(self._indexed[name], part.columns, part.select(example), part.weight * coefficients)
+            shares[name] = whole.value()
+            if name not in self._with_trees:
+                remainders[name] = shares[name]
+                continue
+            for term in _innermost_terms(whole):
+                if not isinstance(term, _Term):
+                    remainders[name] += term
+                elif isinstance(term.kernel, TreeKernel):
+                    trees.add(term)
+                else:
+                    remainders[name] += term.value()
+        tree, nodes = trees.tree_and_nodes()
+        return Attribution(shares, tree, nodes, dict(remainders), trees.heaviest_fragments())

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from stk.classify.attribution import attribute
+from stk.classify.attribution import Attributor
 from stk.classify.explanation import Explanation, Neighbour
 from stk.classify.problem import Problem, check_landmarks, count_landmarks, used_parts
 from stk.io.archive import State, checked_array
@@ -126,6 +126,7 @@ class KernelClassifier(Classifier):
         self.C_ = problem.C
         self._support_labels = problem.labels.take(solution.support).as_indicator()
         self._centroids = problem.centroids(rows)
+        self._attributor = self._new_attributor()
 
     def _fit(self, inputs: Any, labels: Labels, n_folds: int | None) -> list[HeldOut]:
         """Fit, and calibrate if the model should. With `n_folds`, also return each fold's fitted copy."""
@@ -249,6 +250,11 @@ class KernelClassifier(Classifier):
         """Whether this model has `explain`, as a model on any kernel does."""
         return True
 
+    def _new_attributor(self) -> Attributor:
+        parts = self._used_parts()
+        with_trees = [name for name in parts if self._shows_tree_of(name)]
+        return Attributor(parts, with_trees, self.machine_.kept.examples)
+
     def explain(self, example: Any, label: Any = None, top: int = 8) -> Explanation:
         """Take one example's decision value apart.
 
@@ -283,9 +289,7 @@ class KernelClassifier(Classifier):
         values = self.machine_.linear.decide(row)
         code = int(values.argmax()) if label is None else classes.index(label)
         coefficients = self.machine_.coefficients[:, code]
-        parts = self._used_parts()
-        with_trees = [name for name in parts if self._shows_tree_of(name)]
-        shares = attribute(parts, with_trees, examples, self.machine_.kept.examples, coefficients, top)
+        shares = self._attributor.attribute(examples, coefficients, top)
         return Explanation(
             label=classes[code],
             decision=float(values[code]),
@@ -318,7 +322,7 @@ class KernelClassifier(Classifier):
         self._unpack_classes(state)
         self.machine_ = KernelMachine.unpack(state["machine"], len(self.classes_), self.n_jobs)
         self.weights_ = {name: check_number("a weight", weight) for name, weight in state["weights"].items()}
-        self._used_parts()  # fails unless the names fit the kernel
+        self._attributor = self._new_attributor()
         self.C_ = check_positive("C", state["C"])
         self.landmarks_ = state["landmarks"]
         centroids = state["centroids"]

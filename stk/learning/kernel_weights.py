@@ -2,7 +2,8 @@
 
 Kernel ridge regression stands in for the SVM, because its leave-one-out predictions need no refitting. For a Gram
 matrix K, ``G = (K + noise I)^-1`` and one-hot labels Y, they are ``Y - (G Y) / diag(G)``. Their cross-entropy is
-minimised over the logarithms of the weights, of the noise and of a scale. C then follows from the noise.
+minimised over the logarithms of the weights, of the noise and of a scale. C then follows from the noise and
+the errors.
 
 References
 ----------
@@ -119,6 +120,14 @@ class _LeaveOneOut:
         loss, _ = self._cross_entropy(self._predict(shares / shares.sum(), point).logits)
         return loss
 
+    def relative_error(self, shares: np.ndarray, point: np.ndarray) -> float:
+        """How many examples do not have their best label, for each that does not have the commonest."""
+        best = self._predict(shares, point).logits.argmax(axis=1)
+        weights = self._weights[:, 0]
+        errors = weights @ (1 - self._targets[np.arange(len(best)), best])
+        guessing_errors = (weights @ (1 - self._targets)).min()
+        return float((errors + 1) / (guessing_errors + 1))
+
     def loss_and_gradient(self, point: np.ndarray) -> tuple[float, np.ndarray]:
         """The logarithm of the loss with its prior, so that easy and hard tasks are solved to one tolerance.
 
@@ -148,7 +157,7 @@ class _LeaveOneOut:
 def _best_shares(
     grams: np.ndarray, labels: Labels, first_shares: np.ndarray, is_costly: np.ndarray
 ) -> tuple[np.ndarray, float]:
-    """The share of each of some centred matrices of variance 1 in their best sum, and the noise."""
+    """The share of each of some centred matrices of variance 1 in their best sum, and its C."""
     regression = _LeaveOneOut(grams, labels, first_shares / first_shares.sum())
     bounds = [(-12, 6)] * len(grams) + [(-5, 4), (-2, 5), (-30, 10)]
     options = {"maxfun": _MOST_STEPS, "ftol": 3e-5}
@@ -161,16 +170,16 @@ def _best_shares(
         highest_loss = (1 + _SMALLEST_COSTLY_GAIN) * regression.loss_with(shares, point) + _NEGLIGIBLE_LOSS
         if regression.loss_with(cheap_shares, point) < highest_loss:
             shares = cheap_shares / cheap_shares.sum()
-    return shares, math.exp(point[-3])
+    return shares, _cost(math.exp(point[-3]), regression.relative_error(shares, point))
 
 
-def _cost(noise: float) -> float:
-    """The C for a kernel of variance 1.
+def _cost(noise: float, relative_error: float) -> float:
+    """The C for a kernel of variance 1. A low C harms an SVM on clean labels, and a high one on wrong labels.
 
-    Under a squared loss it would be inverse to the noise. The hinge loss did best with a steeper law, since a low C
-    harms it on clean labels and a high one on wrong labels.
+    Under a squared loss C would be inverse to the noise; the hinge loss did best with a steeper law. But on an easy
+    task the regression does well with any noise, so few errors also call for a high C.
     """
-    return float(np.clip(1.2 * noise**-1.5, *_C_RANGE))
+    return float(np.clip(max(1.2 * noise**-1.5, 0.1 * relative_error**-2), *_C_RANGE))
 
 
 def _centre(gram: np.ndarray) -> float:
@@ -230,7 +239,7 @@ def learn_weights(
     first_shares = np.array([weights[unit].sum() for unit in units])
     shares = np.zeros(len(units))
     is_costly = np.array([unit[0] in costly and not set(fixed) & set(costly) for unit in units])
-    shares[is_varied], noise = _best_shares(
+    shares[is_varied], C = _best_shares(
         grams[is_varied], labels.take(rows), first_shares[is_varied], is_costly[is_varied]
     )
     factors = shares / np.where(is_varied, variances, 1)
@@ -242,4 +251,4 @@ def learn_weights(
     for unit, factor in zip(units, factors, strict=True):
         if unit is not fixed:
             weights[unit] *= factor * scale
-    return LearntWeights(weights.tolist(), _cost(noise) / scale)
+    return LearntWeights(weights.tolist(), C / scale)

@@ -97,6 +97,10 @@ def test_wrong_labels_lower_c(parsed):
     assert clone(model).fit(trees, shuffled).C_ < model.fit(trees, labels).C_ / 3
 
 
+def test_an_easy_task_gets_a_high_c():
+    assert stk.TreeKernelSVC(SIGNAL, learn_weights=True).fit(*points()).C_ > 10
+
+
 def test_repeated_examples_do_not_reward_a_kernel_that_only_memorises():
     X, y = points(100)
     memory = stk.VectorKernel("rbf", gamma=1000).on([2, 3])
