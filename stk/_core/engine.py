@@ -28,9 +28,8 @@ from stk.utils.threads import Cancelled, Job, run_all
 WIDTH = WIDTHS[-1]  # of the vector instructions in use
 LARGEST_TREE = 5_000_000  # nodes
 TILE_NODES = 131_072  # smaller tiles repeat the work on each row, and larger ones fall out of the cache
-TASK_NODES = 16_384  # of the rows that a thread takes at once
+TASK_NODES = 6_144  # of the rows that a thread takes at once
 _SMALLEST_TASK = 256
-_PAIR_TASK_NODES = 4_096
 _PAIRS_WORTH_A_THREAD = 40_000_000  # of nodes
 
 _SAFE_VALUE = 1e150  # this and its inverse bound the values of trees that are not extreme
@@ -240,7 +239,7 @@ class Engine:
         return job
 
     def _pair_jobs(self, rows: Forest, columns: Forest, out: np.ndarray, wide: bool) -> list[Job[None]]:
-        tasks = _cut(rows, _PAIR_TASK_NODES)
+        tasks = _cut(rows, TASK_NODES)
         return [self._job(Loop.pairs, rows, columns, begin, end, out, wide) for begin, end in tasks]
 
     def _pairs(self, rows: Forest, columns: Forest, wide: bool) -> np.ndarray:
