@@ -14,7 +14,8 @@ def draw(name: str, tree: stk.Tree) -> None:
 
 
 if __name__ == "__main__":
-    (relation,) = stk.PathEnclosedTrees().transform(["Last night the <e1>fire</e1> came from a <e2>spark</e2>."])
+    builder = stk.PathEnclosedTrees(sequence=False, hypernyms=False)
+    (relation,) = builder.transform(["Last night the <e1>fire</e1> came from a <e2>spark</e2>."])
     draw("relation", relation)
     ((question, answer),) = stk.RelationalTrees().transform([("Who wrote Emma?", "Jane Austen wrote Emma.")])
     draw("question", question)
