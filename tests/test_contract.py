@@ -193,7 +193,9 @@ def test_an_unfitted_estimator_says_so(case):
 
 def test_tags(case):
     tags = get_tags(case.estimator)
-    assert tags.input_tags.one_d_array and tags.input_tags.string and not tags.input_tags.two_d_array
+    has_columns = isinstance(case.estimator, stk.RelationalTrees)  # a pair of texts is a row of two
+    assert tags.input_tags.string
+    assert (tags.input_tags.one_d_array, tags.input_tags.two_d_array) == (not has_columns, has_columns)
     assert tags.target_tags.required == hasattr(case.estimator, "fit_cross_validated")
     assert (tags.transformer_tags is not None) == hasattr(case.estimator, "transform")
     if is_classifier(case.estimator):

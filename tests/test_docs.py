@@ -19,7 +19,7 @@ def test_examples_run(page, run):
     names = {}
     for language, example in re.findall(r"```(python|sh)\n(.*?)```", page.read_text(encoding="utf-8"), re.S):
         if language == "python":
-            exec(example, names := {})
+            exec(example, names)
         for command in re.findall(r"^stk (.*)", example, re.M):
             run(*shlex.split(command))
     if page.name == "tutorial.md":

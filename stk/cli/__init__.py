@@ -44,9 +44,13 @@ def train(arguments: Sequence[str] | None = None) -> int:
 def _run(args: Namespace) -> None:
     from stk.utils.cluster import on_cluster  # not before the arguments are read, so that --help is quick
 
-    warnings.formatwarning = lambda message, *_, **__: f"stk {args.command}: note: {message}\n"
-    with _cleaning_up_when_stopped(), naming_options(args.option_names), on_cluster(args.scheduler):
-        args.run(args)
+    def show_note(message: object, *_: object, **__: object) -> None:
+        print(f"stk {args.command}: note: {message}", file=sys.stderr)
+
+    with _cleaning_up_when_stopped(), naming_options(args.option_names), warnings.catch_warnings():
+        warnings.showwarning = show_note
+        with on_cluster(args.scheduler):
+            args.run(args)
     sys.stdout.flush()
 
 

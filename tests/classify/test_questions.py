@@ -142,13 +142,18 @@ def test_predicting_writes_nothing_to_disk(questions, tmp_path):
 
 def test_a_changed_parser_or_subword_table_is_refused(questions, monkeypatch):
     model = stk.QuestionClassifier("ne").fit(questions[0][:20], questions[1][:20])
+    with_subwords = stk.QuestionClassifier("subwords", weights={"subwords": 1}).fit(
+        questions[0][:20], questions[1][:20]
+    )
     with monkeypatch.context() as patch:
         patch.setattr(stk.Parser, "fingerprint", lambda self: "another")
         with pytest.raises(ValueError, match="has changed"):
             model.predict(["Who?"])
     monkeypatch.setattr("stk.text.subwords.subword_fingerprint", lambda: "another")
     with pytest.raises(ValueError, match="other subword vectors"):
-        model.predict(["Who?"])
+        model.in_scope(["Who?"])
+    with pytest.raises(ValueError, match="other subword vectors"):
+        with_subwords.predict(["Who?"])
 
 
 def test_chinese_needs_another_parser_or_no_tree():

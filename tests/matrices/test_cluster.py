@@ -17,6 +17,7 @@ LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_lo
 @pytest.fixture(scope="module")
 def client():
     with LocalCluster(n_workers=2, threads_per_worker=1, **LOOPBACK) as cluster, Client(cluster) as client:
+        client.amm.stop()  # every two seconds it would drop a worker's copies of blocks, with their indexes
         yield client
 
 
