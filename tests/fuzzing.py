@@ -84,7 +84,7 @@ def array_bytes(array):
 def use(model, inputs):
     if model.kind == "QuestionIndex":
         return [[similar.score for similar in model.search(question, 2)] for question in inputs]
-    return model.decision_function(inputs)
+    return model.decision_function(inputs) if hasattr(model, "classes_") else model.predict(inputs)
 
 
 def _edit_document(text, rng):
