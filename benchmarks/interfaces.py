@@ -22,28 +22,32 @@ def _stk(*arguments: Any) -> None:
     subprocess.run([sys.executable, "-m", "stk", *map(str, arguments)], check=True, stdout=subprocess.DEVNULL)
 
 
-def _write(name: str, names: tuple[str, ...], *columns: Any) -> None:
+def _write(name: str, **columns: Any) -> None:
     with Path(name).open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows([names, *zip(*columns, strict=True)])
+        csv.writer(file).writerows([list(columns), *zip(*columns.values(), strict=True)])
 
 
 def _jobs(data: Path, size: int) -> dict[str, Callable[[], Any]]:
     """Nothing was tuned on these inputs: titles of Yahoo! Answers, MASC's long sentences, and recombined threads."""
-    posts, topics = stk.read_topics(*[data / "topics/liveqa.jsonl.gz"] * (size // 4000 + 1))
-    texts = [f"{post.title} ({size + i})" for i, post in enumerate(posts[:size])]  # no text is in the cache yet
-    trees, threads, labels = distinct_trees(sentences(data), size), forum(data, size), topics[:size]
-    pairs = [stk.Pair(threads[i // 10], thread) for i, thread in enumerate(threads[::-1])]
-    posts, relevant, kernel = posts[:size], [i % 3 == 0 for i in range(size)], stk.SemanticTreeKernel()
-    _write("texts.csv", ("text", "label"), texts, labels)
-    _write("trees.csv", ("tree", "label"), trees, labels)
-    _write(
-        "posts.csv",
-        ("title", "description", "label"),
-        *zip(*((p.title, p.description) for p in posts), strict=True),
-        labels,
-    )
-    _write("pairs.csv", ("new", "related", "label"), [p.new for p in pairs], [p.related for p in pairs], relevant)
-    questions, ranker, router = map(stk.load, ("questions.stk", "ranker.stk", "topics.stk"))
+    copies = size // 4000 + 1
+    posts, labels = stk.read_topics(*[data / "topics/liveqa.jsonl.gz"] * copies)
+    posts = posts[:size]
+    labels = labels[:size]
+    texts = [f"{post.title} ({size + i})" for i, post in enumerate(posts)]  # no text is in the cache yet
+    trees = distinct_trees(sentences(data), size)
+    threads = forum(data, size)
+    pairs = [stk.Pair(threads[i // 10], thread) for i, thread in enumerate(reversed(threads))]
+    relevant = [i % 3 == 0 for i in range(size)]
+
+    _write("texts.csv", text=texts, label=labels)
+    _write("trees.csv", tree=trees, label=labels)
+    _write("posts.csv", title=[p.title for p in posts], description=[p.description for p in posts], label=labels)
+    _write("pairs.csv", new=[p.new for p in pairs], related=[p.related for p in pairs], label=relevant)
+
+    kernel = stk.SemanticTreeKernel()
+    questions = stk.load("questions.stk")
+    ranker = stk.load("ranker.stk")
+    router = stk.load("topics.stk")
     nystroem = stk.TreeNystroem().fit(trees)
     jobs: dict[str, Callable[[], Any]] = {
         "`Parser().parse`, not cached": partial(stk.Parser().parse, texts),
@@ -57,7 +61,7 @@ def _jobs(data: Path, size: int) -> dict[str, Callable[[], Any]]:
         "`QuestionClassifier.predict`": partial(questions.predict, texts),
         "`QuestionRanker.predict`": partial(ranker.predict, pairs),
         "`TopicClassifier.predict`": partial(router.predict, posts),
-        "`QuestionIndex.fit`": partial(stk.QuestionIndex(ranker).fit, threads),
+        "`QuestionIndex.fit`": partial(stk.QuestionIndex().fit, threads),
     }
     commands = [
         "parse texts.csv",
@@ -68,7 +72,7 @@ def _jobs(data: Path, size: int) -> dict[str, Callable[[], Any]]:
         "predict ranker.stk pairs.csv",
         "predict topics.stk posts.csv",
         "evaluate questions.stk texts.csv --report r.html",
-        "index posts.csv --ranker ranker.stk",
+        "index posts.csv",
         "similar posts.index.stk fever",
     ]
     if size > 1:
@@ -77,10 +81,9 @@ def _jobs(data: Path, size: int) -> dict[str, Callable[[], Any]]:
         jobs["`QuestionRanker.fit`"] = partial(stk.QuestionRanker().fit, pairs, relevant)
         jobs["`TopicClassifier.fit`"] = partial(stk.TopicClassifier().fit, posts, labels)
         commands += ["train texts.csv", "train-ranker pairs.csv", "train-topics posts.csv"]
-        commands += [f"classes texts.csv --out lists{size}"] * (size > 100)
     else:
         commands.append("explain questions.stk Why?")
-    return jobs | {f"`stk {c.removesuffix(str(size))}`": partial(_stk, *c.split()) for c in commands}
+    return jobs | {f"`stk {command}`": partial(_stk, *command.split()) for command in commands}
 
 
 def main() -> None:
@@ -89,7 +92,8 @@ def main() -> None:
     arguments.add_argument("--sizes", type=int, nargs="+", default=[1, 100, 10_000])
     arguments.add_argument("--skip", nargs="+", default=[], help="leave out jobs with one of these in their names")
     args = arguments.parse_args()
-    data, times = args.data.resolve(), dict[str, dict[int, str]]()
+    data = args.data.resolve()
+    times: dict[str, dict[int, str]] = {}
     print(f"`stk --help`: {duration(best_seconds(partial(_stk, '--help')))}")
     imports = min(in_process("import sklearn", "from stk import SemanticTreeKernel").seconds for _ in range(5))
     print(f"Importing the kernels after scikit-learn: {duration(imports)}")
