@@ -39,4 +39,5 @@ from stk.trees.conversions import as_tree as as_tree
 from stk.trees.tree import Tree as Tree
 from stk.utils.cluster import on_cluster as on_cluster
 
+__all__: list[str]
 __version__: str

@@ -94,5 +94,5 @@ def test_code_is_refused():
 def test_sparse_indices_are_checked():
     state = pack_examples(SPARSE)
     state["sparse"]["width"] = 1
-    with pytest.raises(ValueError, match="indices|index values"):
+    with pytest.raises(ValueError, match=r"indices|index values"):
         unpack_examples(state)

@@ -9,7 +9,7 @@ from stk.classify.datasets import default_data
 from stk.cli import options
 from stk.cli.training import Training, add_training
 from stk.formats.dataset import Dataset
-from stk.formats.readers import TEXTS, read_texts_or_trees
+from stk.formats.readers import TEXTS, Reader, read_texts_or_trees
 from stk.utils.timing import timed
 
 _CLASSIFIER_OPTIONS = ("C", "learn_weights", "landmarks", "n_jobs")
@@ -54,7 +54,8 @@ def run(args: Namespace) -> None:
     options.check_outputs(args, args.out, args.report)
     seconds: dict[str, float] = {}
     with timed(seconds, "read"):
-        reader, test = TEXTS, None
+        reader: Reader = TEXTS
+        test = None
         if args.data:
             reader, data = read_texts_or_trees(args.data, options.reading(args))
         else:
