@@ -35,7 +35,8 @@ def topics(forum):
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
 def test_each_architecture_learns_and_is_saved(topics, architecture, tmp_path):
     X, y = topics
-    model = stk.TopicClassifier(architecture, features="none" if architecture in NETWORKS else None, epochs=2).fit(X, y)
+    features = "none" if architecture in NETWORKS else None
+    model = stk.TopicClassifier(architecture, features=features, epochs=6, n_jobs=1).fit(X, y)
     assert model.score(X, y) > 0.4
     model.save(tmp_path / "m.stk")
     loaded, together = stk.load(tmp_path / "m.stk"), model.predict_proba(ODD + X[:3])
