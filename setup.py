@@ -26,4 +26,7 @@ def extension(source: Path) -> Extension:
 
 
 extensions = [extension(source) for source in sorted(Path("stk").rglob("*.pyx"))]
-setup(ext_modules=cythonize(extensions, build_dir="build", compiler_directives=DIRECTIVES))
+setup(
+    ext_modules=cythonize(extensions, build_dir="build", compiler_directives=DIRECTIVES),
+    options={"build_ext": {"parallel": min(os.cpu_count() or 1, 4)}},
+)

@@ -92,7 +92,9 @@ cdef inline int count_bundles(Lists by_group, Vector* side) noexcept nogil:
     return count
 
 
-cdef inline int keep_shared_bundles(Loop loop, Lists by_group, Vector* side, Vector* own, Vector* child) except -1 nogil:
+cdef inline int keep_shared_bundles(
+    Loop loop, Lists by_group, Vector* side, Vector* own, Vector* child
+) except -1 nogil:
     cdef const Bundle* bundle
     cdef int group, k, bundle_number, match, end_edge
     cdef size_t i

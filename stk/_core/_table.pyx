@@ -37,8 +37,8 @@ cdef class Table:
 cdef class Lists:
     """A list of integers for each of a number of owners, stored end to end.
 
-    `add` the values with their owners, then `finish`. An owner's list is then `values[starts[owner]:starts[owner + 1]]`,
-    in the order of arrival. The next `add` begins a new set of lists.
+    `add` the values with their owners, then `finish`. An owner's list is then, in the order of arrival,
+    `values[starts[owner]:starts[owner + 1]]`. The next `add` begins a new set of lists.
     """
 
     cdef int finish(self, int owners) except -1 nogil:
