@@ -52,6 +52,16 @@ class LinearModel:
         )
 
 
+def logistic_regression(C: float, **settings: Any) -> Any:
+    """scikit-learn's estimator with this inverse penalty, which from version 1.10 it takes as `alpha`."""
+    from sklearn.linear_model import LogisticRegression  # slow to import, and predicting has no need of it
+
+    estimator = LogisticRegression(**settings)
+    if "alpha" in estimator.get_params():
+        return estimator.set_params(alpha=1 / C)
+    return estimator.set_params(C=C)
+
+
 def fit_linear(estimator: Any, features: Any, labels: Labels) -> LinearModel:
     """Train one of scikit-learn's linear classifiers, and keep only its coefficients.
 

@@ -77,7 +77,8 @@ def same_labels(first: Any, second: Any) -> bool:
 
 
 def _by_class(truth: Any, predicted: Any, names: list[str]) -> dict[str, ClassScores]:
-    table = metrics.precision_recall_fscore_support(truth, predicted, labels=np.arange(len(names)), zero_division=0)
+    codes = np.arange(len(names))
+    table = metrics.precision_recall_fscore_support(truth, predicted, labels=codes, average=None, zero_division=0)
     rows = zip(*table, strict=True)
     return {
         name: ClassScores(float(precision), float(recall), float(f1), int(examples))

@@ -16,7 +16,7 @@ from stk.cqa.ranking.word_vectors import PaperVectors
 from stk.io.archive import State
 from stk.io.streams import in_batches
 from stk.learning.labels import Labels
-from stk.learning.linear import LinearModel, fit_linear
+from stk.learning.linear import LinearModel, fit_linear, logistic_regression
 from stk.learning.parameters import Overrides
 from stk.neural.inputs import Targets
 from stk.utils.checks import check_share
@@ -109,9 +109,7 @@ def _priors(matches: list[Match]) -> np.ndarray:
 
 
 def _regression(features: np.ndarray, labels: Labels, C: float) -> LinearModel:
-    from sklearn.linear_model import LogisticRegression
-
-    return fit_linear(LogisticRegression(C=C, max_iter=1000), features, labels)
+    return fit_linear(logistic_regression(C, max_iter=1000), features, labels)
 
 
 def _correction(training: Labelled, features: np.ndarray, seed: int) -> Correction:

@@ -13,7 +13,7 @@ from stk.cqa.topics.network import LARGEST_SCORE, QuestionNetwork
 from stk.learning.calibration import Calibration
 from stk.learning.folds import FOLDS, Decisions, Fold, HeldOut, make_folds, run_folds
 from stk.learning.labels import Labels
-from stk.learning.linear import LinearModel, fit_linear
+from stk.learning.linear import LinearModel, fit_linear, logistic_regression
 from stk.learning.scope import ClassCentroids
 from stk.utils.timing import timed
 
@@ -87,11 +87,11 @@ class Trainer:
         return untrained.trained(inputs, labels, self.epochs, self.seed, self.n_jobs)
 
     def _estimator(self, n_rows: int, is_large: bool) -> Any:
-        from sklearn.linear_model import LogisticRegression, SGDClassifier
+        from sklearn.linear_model import SGDClassifier
         from sklearn.svm import LinearSVC
 
         if self.architecture == "maxent":
-            return LogisticRegression(C=self.C * _MAXENT_C, max_iter=200, tol=1e-3 / n_rows**0.5)
+            return logistic_regression(self.C * _MAXENT_C, max_iter=200, tol=1e-3 / n_rows**0.5)
         if not is_large:
             return LinearSVC(C=self.C, dual=True, tol=0.05, random_state=self.seed)
         # The same loss but for gross errors, by averaged stochastic gradient descent, which copies nothing.
