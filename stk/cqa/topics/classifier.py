@@ -15,7 +15,7 @@ from stk.cqa.topics.features import FEATURES, TopicFeatures, default_features
 from stk.cqa.topics.inputs import TopicInputs
 from stk.cqa.topics.migration import migrate
 from stk.cqa.topics.model import TopicModel
-from stk.cqa.topics.network import NETWORKS, QuestionNetwork
+from stk.cqa.topics.network import NETWORKS, QuestionNetwork, usual_epochs
 from stk.cqa.topics.training import Trainer
 from stk.io.archive import State
 from stk.io.text import StrPath
@@ -37,6 +37,7 @@ from stk.utils.checks import (
     check_positive,
     check_seed,
     feature_names,
+    optional,
 )
 from stk.utils.errors import parameter
 from stk.utils.timing import timed
@@ -74,8 +75,8 @@ class TopicClassifier(Classifier):
     C : float, default=0.2
         The cost of a training error in the linear model.
     class_weight : "balanced", dict or None, default="balanced"
-    epochs : int, default=4
-        How long a network is trained for.
+    epochs : int, optional
+        How long a network is trained for. The default is 4, or 10 for "lstm" and "bilstm".
     random_state : int, RandomState or None, default=0
     n_jobs : int or None, default=-1
         The number of cores for a network; -1 is all.
@@ -107,7 +108,7 @@ class TopicClassifier(Classifier):
         "architecture": _check_architecture,
         "features": _check_features,
         "C": check_positive,
-        "epochs": check_count,
+        "epochs": optional(check_count),
     }
     _fitted_parameters = ("answer_types",)
     _model: TopicModel
@@ -122,7 +123,7 @@ class TopicClassifier(Classifier):
         answer_types: Any = None,
         C: float = 0.2,
         class_weight: Any = "balanced",
-        epochs: int = 4,
+        epochs: int | None = None,
         random_state: int | np.random.RandomState | None = 0,
         n_jobs: int | None = -1,
     ) -> None:
@@ -264,7 +265,8 @@ class TopicClassifier(Classifier):
             vectors = self._own_vectors(inputs, seed)
         with timed(seconds, "features"):
             features = TopicFeatures.fit(self.features_, inputs.posts, vectors, seed)
-        trainer = Trainer(self.architecture_, self.C, self.epochs, seed, self.n_jobs, seconds)
+        epochs = self.epochs or usual_epochs(self.architecture_)
+        trainer = Trainer(self.architecture_, self.C, epochs, seed, self.n_jobs, seconds)
         if self.architecture_ in NETWORKS:
             self._model, calibration = trainer.network(
                 features, QuestionNetwork(self.architecture_, vectors), inputs, labels
@@ -273,7 +275,7 @@ class TopicClassifier(Classifier):
             self._model, calibration = trainer.linear(features, inputs, labels)
         self._keep_classes(labels)
         self.calibration_ = calibration
-        self.epoch_ = self.epochs if self.architecture_ in NETWORKS else None
+        self.epoch_ = epochs if self.architecture_ in NETWORKS else None
         self._subword_fingerprint: str | None = subword_fingerprint()
 
     def _decide(self, X: Any) -> Decisions:

@@ -25,6 +25,11 @@ _USUAL_LENGTH = 13  # of a vector in that table
 LARGEST_SCORE = 20  # of the linear model's, as a logit
 
 
+def usual_epochs(architecture: str) -> int:
+    """An LSTM with no convolution below it learns more slowly than the other networks."""
+    return 10 if architecture in ("lstm", "bilstm") else 4
+
+
 def _subword_vectors(words: list[str]) -> np.ndarray:
     sums = sum_subwords([subword_ids(word) for word in words])
     return unit_rows(sums) * (np.linalg.norm(sums, axis=1, keepdims=True) / _USUAL_LENGTH) ** _LENGTH_EXPONENT
