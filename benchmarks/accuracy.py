@@ -17,12 +17,13 @@ import stk
 from stk.classify.seeds import propose_seeds
 from stk.formats.dataset import Dataset
 from stk.formats.reading import read_examples
-from stk.learning.folds import group_numbers, make_folds
+from stk.learning.folds import make_folds
 from stk.learning.scores import SingleLabelScores
 from stk.lexicon.growing import grow_classes
 from stk.lexicon.vectors import english_vectors
 from stk.text.encoder import Encoder
 from stk.text.words import split_words
+from stk.utils.lists import group_numbers
 
 from .measuring import header, row
 

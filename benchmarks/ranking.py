@@ -12,8 +12,9 @@ import stk
 from benchmarks.measuring import header, row
 from stk.cqa.ranking import cnn
 from stk.cqa.ranking.profiling import Profiler
-from stk.cqa.ranking.queries import query_folds, take
+from stk.cqa.ranking.queries import query_folds
 from stk.text.encoder import Encoder
+from stk.utils.examples import take
 
 SEEDS = range(5)
 MEASURES = ("MAP", "AvgRec", "MRR", "Acc", "P", "R", "F1")

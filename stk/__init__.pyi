@@ -24,9 +24,9 @@ from stk.kernels.gaussian_process import GaussianProcessKernel as GaussianProces
 from stk.kernels.geometry import NormalizedKernel as NormalizedKernel
 from stk.kernels.geometry import RBFKernel as RBFKernel
 from stk.kernels.nystroem import TreeNystroem as TreeNystroem
+from stk.kernels.similar_words import SemanticTreeKernel as SemanticTreeKernel
+from stk.kernels.similar_words import SmoothedPartialTreeKernel as SmoothedPartialTreeKernel
 from stk.kernels.tree_kernels import PartialTreeKernel as PartialTreeKernel
-from stk.kernels.tree_kernels import SemanticTreeKernel as SemanticTreeKernel
-from stk.kernels.tree_kernels import SmoothedPartialTreeKernel as SmoothedPartialTreeKernel
 from stk.kernels.tree_kernels import SubsetTreeKernel as SubsetTreeKernel
 from stk.kernels.tree_kernels import SubtreeKernel as SubtreeKernel
 from stk.kernels.vector_kernel import VectorKernel as VectorKernel

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stk.lexicon.tags import Term, tag_kind
+from stk.lexicon.tags import tag_kind
 from stk.trees.tree import Tree
+from stk.utils.lists import number_distinct
 
 Production = tuple[str | None, ...]  # a label, then each child's, or None for a leaf
 
@@ -46,10 +47,7 @@ class Subtrees:
         self._sizes = np.array([tree.n_nodes for tree in trees], np.intp)
 
         self.items = list(self._numbers)
-        term_numbers: dict[Term, int] = {}
-        term_of = [term_numbers.setdefault((label, kind), len(term_numbers)) for label, kind, _ in self.items]
-        self.terms = list(term_numbers)
-        self.term_of = np.array(term_of, np.intp)
+        self.terms, self.term_of = number_distinct((label, kind) for label, kind, _ in self.items)
         self.arities = np.array([len(subtree.children) for subtree in self.items], np.intp)
         self.first_child = self.arities.cumsum() - self.arities
         self.children = np.fromiter(chain.from_iterable(subtree.children for subtree in self.items), np.intp)

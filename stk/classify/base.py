@@ -17,7 +17,7 @@ from stk.kernels.base import Kernel
 from stk.kernels.sums import Summand
 from stk.learning.calibration import Calibration
 from stk.learning.classifier import Classifier
-from stk.learning.folds import FOLDS, Decisions, HeldOut, group_numbers
+from stk.learning.folds import FOLDS, Decisions, HeldOut
 from stk.learning.kernel_weights import learn_weights
 from stk.learning.labels import Labels, checked_labels
 from stk.learning.landmarks import LandmarkSolver
@@ -27,6 +27,7 @@ from stk.learning.scope import ClassCentroids
 from stk.learning.svm import ExactSolver, Solver
 from stk.utils.checks import Constraints, check_number, check_parameters, check_positive, optional
 from stk.utils.examples import count, example_keys, take
+from stk.utils.lists import group_numbers
 from stk.utils.threads import worker_count
 from stk.utils.timing import timed
 
@@ -202,7 +203,7 @@ class KernelClassifier(Classifier):
         ----------
         X : sequence or table of examples
         y : sequence of labels, or of lists of labels
-        folds : int, default: 5
+        folds : int, default=5
         sample_weight : array-like of shape (n_examples,), optional
 
         Returns
@@ -264,7 +265,7 @@ class KernelClassifier(Classifier):
             One example, in any form that `fit` takes.
         label : optional
             The class whose decision value is explained. The default is the likeliest.
-        top : int, default: 8
+        top : int, default=8
             How many fragments and training examples to list.
 
         Returns

@@ -7,7 +7,8 @@ import numpy as np
 from stk.classify.problem import TREE, named_parts
 from stk.io.archive import State, checked_array
 from stk.kernels.base import Kernel
-from stk.kernels.packing import pack_examples, pack_kernel, unpack_examples, unpack_kernel
+from stk.kernels.example_packing import pack_examples, unpack_examples
+from stk.kernels.packing import pack_kernel, unpack_kernel
 from stk.kernels.sums import Summand, weighted_sum
 from stk.learning.classifier import migrate_classes
 from stk.lexicon.vectors import unpack_vectors

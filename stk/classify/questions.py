@@ -17,22 +17,25 @@ from stk.io.archive import State
 from stk.io.text import StrPath
 from stk.kernels.adapters import own_kernel
 from stk.kernels.base import Column, Kernel
+from stk.kernels.similar_words import WORD_FEATURES, SimilarWords
 from stk.kernels.sums import Constant, Summand
-from stk.kernels.tree_kernels import WORD_FEATURES, SimilarWords, TreeKernel
-from stk.learning.folds import Decisions, group_numbers
+from stk.kernels.tree_kernels import TreeKernel
+from stk.learning.folds import Decisions
 from stk.learning.machine import Solution
 from stk.learning.parameters import Overrides
 from stk.lexicon.classes import EXACT_FORMS, ClassSource, load_classes
 from stk.lexicon.vectors import VectorSource, load_vectors, pack_vectors, unpack_vectors
 from stk.parsing.analysis import Analysis
 from stk.parsing.models import BUNDLED
-from stk.parsing.parser import Parser, as_parser, as_texts, check_same_parser
+from stk.parsing.parser import Parser, as_parser, check_same_parser
+from stk.parsing.texts import as_texts
 from stk.text.encoder import Encoder, pack_encoder, unpack_encoder
 from stk.text.subwords import subword_fingerprint
 from stk.text.words import split_words
 from stk.utils.checks import Constraints, check_choice, check_number, optional
 from stk.utils.errors import argument, parameter
 from stk.utils.examples import ColumnTable, take
+from stk.utils.lists import group_numbers
 from stk.utils.timing import timed
 
 _AS_THE_PARAMETER = "as the parameter"  # in a file, for word vectors that it holds already
@@ -62,7 +65,7 @@ class QuestionClassifier(KernelClassifier):
         The tree kernel, by default ``SemanticTreeKernel()``. `features` and `classes` override its own.
     C : float, optional
         The cost of a training error. By default it is learnt with the weights, and is 10 for a single kernel.
-    heads : bool, default: False
+    heads : bool, default=False
         Whether the tree keeps only the head word of each noun chunk.
     classes : path or mapping, optional
         A folder of word lists, or a mapping from name to words, in place of the shipped lists.
@@ -72,16 +75,16 @@ class QuestionClassifier(KernelClassifier):
         The name or folder of a sentence-transformers model, which adds one more kernel.
     weights : mapping, optional
         Weights that stay fixed, for "tree", "encoder" or any feature that adds a kernel. 0 leaves a kernel out.
-    learn_weights : bool, default: True
+    learn_weights : bool, default=True
         If False, the other weights keep the values at which learning starts, and C is 10 unless it is given.
-    parser : Parser or str, default: "bundled"
+    parser : Parser or str, default="bundled"
     class_weight : "balanced" or dict, optional
         A factor of C for each label.
-    calibrate : bool, default: True
+    calibrate : bool, default=True
         Whether to fit `predict_proba` and `in_scope` too, which trains again on parts of the data.
-    landmarks : int, "auto" or None, default: "auto"
+    landmarks : int, "auto" or None, default="auto"
         How many examples to approximate the kernel with. "auto" is exact if memory allows, and None always.
-    n_jobs : int or None, default: -1
+    n_jobs : int or None, default=-1
         The number of cores; -1 is all.
 
     Attributes
@@ -265,12 +268,6 @@ class QuestionClassifier(KernelClassifier):
         if self._centroids is None:
             return Decisions.of(values)
         return self._centroids.decisions(values, questions.subword_vectors)
-
-    def analysed_proba(self, analyses: list[Analysis]) -> np.ndarray:
-        """`predict_proba` for texts that this model's parser has analysed already."""
-        texts = [" ".join(analysis.words).replace(" n't", "n't") for analysis in analyses]
-        questions = self._questions(texts, lambda _: analyses)
-        return self._probabilities(self.machine_.decide(self._views(questions)))
 
     def _shows_tree_of(self, name: str) -> bool:
         return name == TREE

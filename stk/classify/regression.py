@@ -11,12 +11,13 @@ from sklearn.svm import SVR
 
 from stk.classify.scorer import KernelScorer, Solve, real_targets
 from stk.kernels.base import Kernel
-from stk.learning.folds import FOLDS, group_numbers, make_folds
+from stk.learning.folds import FOLDS, make_folds
 from stk.learning.labels import checked_weights
 from stk.learning.predictor import Predictions
 from stk.learning.scores import Scores
 from stk.utils.checks import Constraints, check_number
 from stk.utils.examples import count, example_keys
+from stk.utils.lists import group_numbers
 
 
 class RegressionScores(Scores):
@@ -62,11 +63,11 @@ class TreeKernelSVR(RegressorMixin, KernelScorer):
     ----------
     kernel : Kernel, optional
         One kernel or any combination, over any columns. The default is ``SemanticTreeKernel()``.
-    C : float, default: 1
+    C : float, default=1
         The cost of a training error of one standard deviation.
-    epsilon : float, default: 0.1
+    epsilon : float, default=0.1
         Errors smaller than this many standard deviations cost nothing.
-    n_jobs : int or None, default: -1
+    n_jobs : int or None, default=-1
         Threads for the default kernel; -1 is all cores.
 
     Attributes
@@ -154,7 +155,7 @@ class TreeKernelSVR(RegressorMixin, KernelScorer):
         ----------
         X : sequence or table of examples
         y : array-like of shape (n_examples,)
-        folds : int, default: 5
+        folds : int, default=5
         sample_weight : array-like of shape (n_examples,), optional
 
         Returns

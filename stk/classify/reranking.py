@@ -8,13 +8,14 @@ from stk.classify.scorer import KernelScorer, Solve, real_targets
 from stk.formats.dataset import Dataset
 from stk.io.archive import State
 from stk.kernels.base import Kernel
-from stk.learning.folds import FOLDS, group_numbers, make_folds
+from stk.learning.folds import FOLDS, make_folds
 from stk.learning.labels import checked_weights
 from stk.learning.predictor import Evaluation, Predictions
 from stk.learning.preferences import Preferences, solve_preferences
 from stk.learning.ranking_scores import ranking_scores
 from stk.learning.scores import Scores
 from stk.utils.examples import count, example_keys
+from stk.utils.lists import group_numbers
 
 
 def _query_numbers(groups: Any, n_examples: int) -> np.ndarray:
@@ -76,9 +77,9 @@ class TreeKernelRanker(KernelScorer):
     ----------
     kernel : Kernel, optional
         One kernel or any combination, over any columns. The default is ``SemanticTreeKernel()``.
-    C : float, default: 1
+    C : float, default=1
         The cost of a pair that is in the wrong order, or inside the margin.
-    n_jobs : int or None, default: -1
+    n_jobs : int or None, default=-1
         Threads for the default kernel; -1 is all cores.
 
     Attributes
@@ -161,7 +162,7 @@ class TreeKernelRanker(KernelScorer):
         ----------
         X : sequence or table of examples
         y : array-like of shape (n_examples,)
-        folds : int, default: 5
+        folds : int, default=5
         groups : sequence of length n_examples
             Each example's query. There must be at least two.
         sample_weight : array-like of shape (n_examples,), optional

@@ -35,16 +35,16 @@ class TreeKernelSVC(KernelClassifier):
         One kernel or any combination, over any columns. The default is ``SemanticTreeKernel()``.
     C : float, optional
         The cost of a training error. By default it is learnt with the weights, and is otherwise 10.
-    learn_weights : bool, default: False
+    learn_weights : bool, default=False
         Whether to learn the weights of a sum of kernels from the training examples. A kernel that is written with
         a number, as in ``0.5 * kernel``, keeps that weight. A kernel that gets next to none is dropped.
     class_weight : "balanced" or dict, optional
         A factor of C for each label.
-    calibrate : bool, default: False
+    calibrate : bool, default=False
         Whether to fit `predict_proba` and `in_scope` too, which trains again on parts of the data.
-    landmarks : int, "auto" or None, default: "auto"
+    landmarks : int, "auto" or None, default="auto"
         How many examples to approximate the kernel with. "auto" is exact if memory allows, and None always.
-    n_jobs : int or None, default: -1
+    n_jobs : int or None, default=-1
         Threads for the classes' machines; -1 is all cores. The kernel has its own.
 
     Attributes

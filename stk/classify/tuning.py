@@ -108,7 +108,7 @@ def tune(classifier: KernelClassifier, X: Any, y: Any, folds: int = FOLDS) -> Tu
         It is not changed.
     X : sequence or table of examples
     y : sequence of labels, or of lists of labels
-    folds : int, default: 5
+    folds : int, default=5
 
     Returns
     -------

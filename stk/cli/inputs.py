@@ -11,8 +11,9 @@ from stk.formats.readers import COMMAND_LINE, Reader, source_records
 from stk.formats.source import Source
 from stk.io import compression
 from stk.io.records import BLANK, Record, checked
-from stk.io.streams import STANDARD_INPUT, as_they_arrive, in_batches, standard_input_lines
+from stk.io.streams import STANDARD_INPUT, as_they_arrive, standard_input_lines
 from stk.io.workbooks import workbook_and_sheet
+from stk.utils.lists import in_batches
 
 _BATCH_SIZE = 8192
 _DATA_SUFFIXES = (

@@ -9,7 +9,7 @@ from stk.formats import source_code
 from stk.formats.examples import Column, columns_of, examples_with
 from stk.formats.readers import EXAMPLES, TEXTS, fitting_reader, format_name
 from stk.io.records import Record
-from stk.report.pairs import Listing, code_listing, sentence_listing, tree_listing
+from stk.report.listings import Listing, code_listing, sentence_listing, tree_listing
 from stk.trees.tree import Tree
 
 

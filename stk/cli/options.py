@@ -152,7 +152,7 @@ def model(args: Namespace, path: str, needs: str, advice: str) -> Any:
 def check_outputs(args: Namespace, *paths: str | None, folders: bool = False) -> None:
     """Refuse outputs that cannot be written, or that would replace any file that the command reads."""
     inputs: list[Any] = []
-    for name in ("model", "data", "other", "inputs", "test", "dev", "archive", "links"):
+    for name in ("model", "data", "other", "inputs", "test", "dev", "archive"):
         value = getattr(args, name, None)
         inputs += value if isinstance(value, list) else [value]
     inputs += given(args, "classes", "vectors", "encoder", "answer_types", "ranker").values()

@@ -5,8 +5,7 @@ from typing import Any, TypeVar
 
 from stk.cqa.layouts import PAIR, THREAD
 from stk.cqa.questions import Pair, Question, as_question, row_parts
-from stk.io.columns import Layout
-from stk.io.tables import column_key
+from stk.io.columns import Layout, column_key
 from stk.utils.lists import as_list
 
 Example = TypeVar("Example")

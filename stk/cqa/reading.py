@@ -12,8 +12,9 @@ from stk.cqa.layouts import PAIR, THREAD, TOPIC
 from stk.cqa.questions import Pair, Question, merge_threads
 from stk.formats.options import ReadOptions
 from stk.formats.readers import File, Reader, refuse_trees
+from stk.io.cells import read_label
 from stk.io.columns import Layout, column_key
-from stk.io.records import Record, read_label
+from stk.io.records import Record
 from stk.io.text import StrPath
 from stk.resources import FOLDER
 from stk.utils.errors import argument

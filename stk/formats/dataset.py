@@ -8,7 +8,6 @@ from typing import Any
 from stk.formats.examples import Column
 from stk.formats.peer_lines import read_number
 from stk.formats.plain_text import UIUC_LABEL
-from stk.trees.tree import Tree
 
 _WHOLE_NUMBER = re.compile(r"(?:\+|(-))?(\d+)(?:\.0*)?")
 
@@ -43,11 +42,6 @@ class Dataset:
     groups: list[str] | None = None
     costs: list[float] | None = None
     columns: list[Column] | None = None
-
-    @property
-    def has_trees(self) -> bool:
-        """Whether each input is a tree."""
-        return bool(self.inputs) and isinstance(self.inputs[0], Tree)
 
     def targets(self) -> list[float]:
         """The labels as numbers, for regression or ranking. KeLP writes them after a name, as in ``score:0.5``."""

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from stk.formats.examples import EMPTY_TREE, TREE, Column
 from stk.formats.source import Source, share
-from stk.io.records import Label, Record, read_label
+from stk.io.cells import Label, read_label
+from stk.io.records import Record
 from stk.trees.tree import Tree, trees_in
 from stk.utils.errors import argument
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from stk.formats.source import Source, share
 from stk.formats.treebank import is_parse_tree
-from stk.io.records import Record, no_header, read_label
+from stk.io.cells import read_label
+from stk.io.records import Record, no_header
 from stk.io.text import is_table
 
 UIUC_LABEL = re.compile(r"(?:ABBR|DESC|ENTY|HUM|LOC|NUM)(?::\w+)?")

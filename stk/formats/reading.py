@@ -9,7 +9,7 @@ from stk.formats.options import ReadOptions
 from stk.formats.readers import TREES, read_texts_or_trees, record_tree, tree_column
 from stk.formats.treebank import looks_like_tree, stripped
 from stk.io.records import Record
-from stk.io.streams import text_output
+from stk.io.row_writing import text_output
 from stk.io.text import StrPath
 from stk.trees.conversions import as_trees
 from stk.trees.dependencies import Shape

@@ -1,4 +1,4 @@
-"""SemEval's own files: the XML of Task 3 on community question answering, and the text of 2010's Task 8."""
+"""The XML of SemEval's Task 3, on community question answering."""
 
 import io
 import re
@@ -11,11 +11,8 @@ from stk.io.records import Record, object_records
 
 _XML_START = re.compile(r"\s*<(?:\?xml|xml|!DOCTYPE|!--).*[>\[]$")
 _OPENING_TAG = re.compile(r"\s*<(?!e[12]>)[A-Za-z_][^<>]*>")
-_HTML_POST = re.compile(
-    r"\s*<(?:p|div|span|blockquote|pre|code|a href|b|i|em|strong|h\d|[ou]l)\b"
-)  # one text, with markup
-_RELATION_SENTENCE = re.compile(r'(\d+)\t"(.*<e1>.*)"')
-_RELATION = re.compile(r"[\w-]+(?:\(e[12],e[12]\))?")
+# One text, with markup.
+_HTML_POST = re.compile(r"\s*<(?:p|div|span|blockquote|pre|code|a href|b|i|em|strong|h\d|[ou]l)\b")
 
 
 def is_xml(source: Source) -> bool:
@@ -87,24 +84,3 @@ def _related_question(thread: Any) -> dict[str, Any]:
         "label": question.get("RELQ_RELEVANCE2ORGQ", "").strip("?"),
         "comments": [comment.text or "" for comment in thread.iter("RelCText")],
     }
-
-
-def is_relations(source: Source) -> bool:
-    """Whether a file begins with a numbered sentence of Task 8."""
-    return not source.is_stream and bool(_RELATION_SENTENCE.fullmatch(source.first_line.strip()))
-
-
-def relation_records(source: Source) -> Iterator[Record]:
-    """Sentences with two marked nouns. Each may be followed by its relation and by a comment."""
-    record = None
-    for number, line in enumerate(map(str.strip, source.lines()), 1):
-        if sentence := _RELATION_SENTENCE.fullmatch(line):
-            if record is not None:
-                yield record
-            record = Record(number, sentence[2], None, {"id": sentence[1], "text": sentence[2]})
-        elif record is not None and record.label is None and _RELATION.fullmatch(line):
-            record = record._replace(label=line, fields=record.fields | {"label": line})
-        elif line and not line.startswith("Comment"):
-            raise ValueError(f"{source.name}, line {number}: expected a numbered sentence, a relation or a comment")
-    if record is not None:
-        yield record

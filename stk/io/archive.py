@@ -15,7 +15,8 @@ from typing import Any, NoReturn
 import numpy as np
 import safetensors.numpy
 
-from stk.io.text import StrPath, replacing
+from stk.io.text import StrPath
+from stk.io.writing import replacing
 
 FORMAT_VERSION = 3  # 2 added the checksum; 3 keeps the parameters apart from the fitted state
 LARGEST_BYTES = 8 << 30

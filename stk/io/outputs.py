@@ -4,8 +4,9 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from stk.io.text import StrPath, check_writable, is_stream
+from stk.io.text import StrPath
 from stk.io.workbooks import workbook_and_sheet
+from stk.io.writing import check_writable, is_stream
 
 
 def check_outputs(

@@ -9,7 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from stk.kernels.base import Kernel
 from stk.kernels.inputs import Input
-from stk.kernels.tree_kernels import SemanticTreeKernel
+from stk.kernels.similar_words import SemanticTreeKernel
 from stk.matrices.blocks import KeptExamples
 from stk.utils.checks import Constraints, check_parameters, optional
 from stk.utils.errors import parameter

@@ -13,7 +13,7 @@ from stk.kernels.prepared import SMALL_MATRIX, Prepared, in_strips
 from stk.matrices.blocks import BLOCK_SIZE, copy_transposed
 from stk.utils.checks import Constraints, check_number, check_parameters, check_positive
 from stk.utils.errors import KernelOverflowError
-from stk.utils.examples import as_examples, column_key, column_of, count, part_of, spans
+from stk.utils.examples import as_examples, column_of, count, part_of, spans, table_key
 
 _BLOCKS_A_SIDE = 6  # so that the few blocks alive at once are a small share of the matrix
 
@@ -228,7 +228,7 @@ class _PreparedParts:
             self._column(part.kernel, part.right)
 
     def _column(self, kernel: Kernel, column: Any) -> Prepared:
-        key = (id(kernel), column_key(column))
+        key = (id(kernel), table_key(column))
         if key not in self._prepared:
             self._prepared[key] = kernel.against(column_of(self.examples, column))
         return self._prepared[key]

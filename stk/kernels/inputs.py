@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from stk.trees.conversions import as_trees
 from stk.trees.tree import Tree
 from stk.utils.checks import check_choice
-from stk.utils.examples import ColumnTable, as_examples, as_vectors, column_key, column_of
+from stk.utils.examples import ColumnTable, as_examples, as_vectors, column_of, table_key
 from stk.utils.lists import as_list
 
 
@@ -57,7 +57,7 @@ def _convert_columns(examples: Any, inputs: list[Input]) -> ColumnTable:
     columns: dict[Hashable, Any] = {}
     inner_inputs: dict[Hashable, list[Input]] = {}
     for (column, *inner_columns), input_type in inputs:
-        key = column_key(column)
+        key = table_key(column)
         columns[key] = column
         inner_inputs.setdefault(key, []).append(Input(tuple(inner_columns), input_type))
     converted = {}

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from stk.kernels.base import Column, Kernel, Product, Sum, as_kernel
-from stk.kernels.combinations import PairKernel
 from stk.kernels.inputs import Input
 from stk.utils.examples import as_examples, column_of, count
 
@@ -40,7 +39,7 @@ class Summand(NamedTuple):
         return reduce(column_of, self.columns, as_examples(X))
 
 
-def _opened(summand: Summand, split_pairs: bool) -> list[Summand] | None:
+def _opened(summand: Summand) -> list[Summand] | None:
     """The summands one level further in, or None if there are none."""
     kernel = summand.kernel
     if isinstance(kernel, Sum):
@@ -60,27 +59,23 @@ def _opened(summand: Summand, split_pairs: bool) -> list[Summand] | None:
             return [Summand(weight, reduce(Product, factors), summand.columns, is_weighted=True)]
     if isinstance(kernel, Column):
         return [summand._replace(kernel=as_kernel(kernel.kernel), columns=(*summand.columns, kernel.column))]
-    if split_pairs and isinstance(kernel, PairKernel) and kernel.ordered and kernel.combine == "sum":
-        return [summand._replace(kernel=Column(kernel.kernel, member)) for member in (0, 1)]
     return None
 
 
-def _innermost(summand: Summand, split_pairs: bool) -> list[Summand]:
-    inner = _opened(summand, split_pairs)
+def _innermost(summand: Summand) -> list[Summand]:
+    inner = _opened(summand)
     if inner is None:
         return [summand]
-    return [found for part in inner for found in _innermost(part, split_pairs)]
+    return [found for part in inner for found in _innermost(part)]
 
 
-def summands(kernel: Kernel, *, split_pairs: bool = False) -> list[Summand]:
+def summands(kernel: Kernel) -> list[Summand]:
     """Take a kernel apart, through its sums, its numeric factors and its columns.
 
     Parameters
     ----------
     kernel : Kernel
         One that is not a sum is its own only summand.
-    split_pairs : bool, default=False
-        Whether a `PairKernel` that adds its two members' values is taken apart too.
 
     Returns
     -------
@@ -93,7 +88,7 @@ def summands(kernel: Kernel, *, split_pairs: bool = False) -> list[Summand]:
     >>> summands(SubsetTreeKernel().on(0) + 3 * VectorKernel().on(1))[1]
     Summand(weight=3.0, kernel=VectorKernel(), columns=(1,), is_weighted=True)
     """
-    return _innermost(Summand(1.0, kernel), split_pairs)
+    return _innermost(Summand(1.0, kernel))
 
 
 def _as_operand(summand: Summand) -> Kernel | float:

@@ -195,7 +195,7 @@ class Classifier(ClassifierMixin, Predictor):
         Parameters
         ----------
         X : sequence of examples
-        top : int, default: 3
+        top : int, default=3
             How many labels to give.
 
         Returns
@@ -223,7 +223,7 @@ class Classifier(ClassifierMixin, Predictor):
         Parameters
         ----------
         X : sequence of examples
-        share : float, default: 0.95
+        share : float, default=0.95
             The share of real examples that should pass. A lower one refuses more.
 
         Returns

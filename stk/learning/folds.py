@@ -1,6 +1,6 @@
 """The one way to make folds and to run them, for cross-validation, calibration, tuning and dev sets."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -51,12 +51,6 @@ class HeldOut(NamedTuple):
     rows: np.ndarray
     model: Any
     decisions: Decisions
-
-
-def group_numbers(keys: Iterable[Hashable]) -> np.ndarray:
-    """Number equal keys alike, in the order in which they first occur."""
-    numbers: dict[Hashable, int] = {}
-    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.intp)
 
 
 def make_folds(groups: np.ndarray, codes: np.ndarray | None = None, n_folds: int = FOLDS, seed: int = 0) -> list[Fold]:

@@ -7,7 +7,8 @@ import numpy as np
 from stk.formats.readers import Reader
 from stk.io.archive import State, checked_array
 from stk.kernels.base import Kernel
-from stk.kernels.packing import pack_examples, pack_kernel, unpack_examples, unpack_kernel
+from stk.kernels.example_packing import pack_examples, unpack_examples
+from stk.kernels.packing import pack_kernel, unpack_kernel
 from stk.learning.example_forms import reader_for
 from stk.learning.linear import LinearModel
 from stk.matrices.blocks import KeptExamples

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from stk.learning.folds import group_numbers
 from stk.utils.checks import check_count
+from stk.utils.lists import group_numbers
 
 CUTOFF = 10  # the official scorer's
 
@@ -27,7 +27,7 @@ def ranking_scores(
         A higher score ranks first.
     predicted : array-like of bool, of shape (n_candidates,), optional
         Which candidates are said to be relevant. By default, those that score above 0.
-    cutoff : int or None, default: 10
+    cutoff : int or None, default=10
         How many of a query's best candidates count for MAP, AvgRec and MRR; None for all. As in the official scorer,
         a query's average precision is the mean over the relevant candidates within the cut-off.
 

@@ -66,6 +66,13 @@ class Scores(ABC):
         return rows
 
 
+def wilson_interval(is_success: np.ndarray) -> tuple[float, float]:
+    """Wilson's 95% interval of the share of successes."""
+    test = stats.binomtest(int(is_success.sum()), len(is_success))
+    low, high = test.proportion_ci(method="wilson")
+    return float(low), float(high)
+
+
 def _names(label: Any) -> list[str]:
     """Labels are compared as text, which is what files hold."""
     return [str(one) for one in label] if is_label_list(label) else [str(label)]
@@ -103,9 +110,7 @@ class _LabelScores(Scores):
     @property
     def interval(self) -> tuple[float, float]:
         """Wilson's 95% interval of the accuracy."""
-        test = stats.binomtest(int(self.is_right.sum()), len(self.is_right))
-        low, high = test.proportion_ci(method="wilson")
-        return float(low), float(high)
+        return wilson_interval(self.is_right)
 
     @property
     def macro_f1(self) -> float:

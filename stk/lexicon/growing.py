@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from stk.io.text import StrPath, replacing
+from stk.io.text import StrPath
+from stk.io.writing import replacing
 from stk.lexicon.tags import NOUN
 from stk.lexicon.vectors import all_words, unit_vectors
 from stk.lexicon.wordnet import wordnet

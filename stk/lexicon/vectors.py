@@ -120,8 +120,7 @@ def unpack_vectors(state: Any) -> WordVectors | None:
     if state == "english":
         return english_unit_vectors()
     if "shipped" in state:
-        if state["shipped"] != english_vectors().fingerprint():
-            raise ValueError("it was trained with other English word vectors than this stk ships")
+        check_same_english_vectors(state["shipped"])
         return english_unit_vectors()
     matrix = state["table"] if "table" in state else state["vectors"]
     return WordVectors(state["words"], checked_array(matrix, "f", (len(state["words"]), None), "word vectors"))
@@ -194,3 +193,9 @@ def english_unit_vectors() -> WordVectors:
     """The shipped table at length 1, which a model's file names and does not hold."""
     normalized = english_vectors().normalized()
     return _Shipped(normalized, normalized.matrix)
+
+
+def check_same_english_vectors(fingerprint: str) -> None:
+    """Refuse a shipped table that is not the one with this fingerprint."""
+    if fingerprint != english_vectors().fingerprint():
+        raise ValueError("it was trained with other English word vectors than this stk ships")

@@ -15,7 +15,8 @@ import joblib
 import numpy as np
 import psutil
 
-from stk.io.text import StrPath, check_writable
+from stk.io.text import StrPath
+from stk.io.writing import check_writable
 from stk.matrices.blocks import Blocks
 from stk.matrices.stores import NumpyFile, ZarrFolder
 from stk.trees.tree import Tree

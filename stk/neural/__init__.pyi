@@ -9,5 +9,4 @@ from stk.neural.pair_cnn import Comparer as Comparer
 from stk.neural.pair_cnn import HiddenLayers as HiddenLayers
 from stk.neural.pair_cnn import PairCNN as PairCNN
 from stk.neural.pair_cnn import ThreadMatcher as ThreadMatcher
-from stk.neural.running import class_logits as class_logits
 from stk.neural.running import run_network as run_network

@@ -84,12 +84,12 @@ class PairCNN(Comparer):
     ----------
     dimensions : int
         Of the word vectors.
-    features : int, default: 0
+    features : int, default=0
         How many other values each pair has.
-    hidden : int, default: 128
+    hidden : int, default=128
         The units of each of the two hidden layers.
-    dropout : float, default: 0.2
-    compared_parts : int, default: 1
+    dropout : float, default=0.2
+    compared_parts : int, default=1
         How many texts each question has, such as its whole and its title. The first hidden layer gets the cosine of
         each with each of the other question's. With 0 it gets no cosine, as in the paper, and must learn to compare
         the two vectors from the labels alone.

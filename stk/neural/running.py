@@ -45,8 +45,3 @@ def run_network(network: nn.Module, inputs: Inputs, n_jobs: int | None) -> np.nd
 def for_each_class(logits: Tensor) -> Tensor:
     """A single logit as those of two classes, since a sigmoid is a softmax against 0."""
     return functional.pad(logits, (1, 0)) if logits.shape[1] == 1 else logits
-
-
-def class_logits(network: nn.Module, inputs: Inputs, n_jobs: int | None) -> np.ndarray:
-    """A trained classifier's logit for each example and class."""
-    return for_each_class(torch.from_numpy(run_network(network, inputs, n_jobs))).numpy()

@@ -16,7 +16,6 @@ from stk.parsing.languages import check_language
 from stk.parsing.locking import import_late
 from stk.parsing.models import BUNDLED, back_end, loaded_model
 from stk.parsing.texts import Text, checked_text, prepare, restore_offsets, spelling
-from stk.parsing.texts import as_texts as as_texts
 from stk.parsing.workers import analyse_all
 from stk.trees.tree import Tree
 from stk.utils.lists import as_list

@@ -13,6 +13,8 @@ from stk.utils.lists import as_list
 
 Text = str | tuple[str, ...]  # as it was typed, or as tokens
 
+_OPENING_WORDS = 32
+_OPENING_CHARACTERS = 512
 _LONGEST_RUN = 500  # characters without a space; a longer run is cut, since tokenizers take quadratic time on it
 _LONG_RUN = re.compile(rf"\S{{{_LONGEST_RUN}}}(?=\S)")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff\ud800-\udfff]")
@@ -30,6 +32,12 @@ _UNSPACED_MARK = re.compile(r"[？！；。｡、､﹐﹑﹖﹗؟،؛](?=\w)|[�
 def clean(text: str) -> str:
     """The text with one spelling for each accent and each run of spaces."""
     return " ".join(_INVISIBLE.sub(" ", unicodedata.normalize("NFC", text)).split())
+
+
+def opening(text: str) -> str:
+    """The start of a text, for where the time of parsing it must be bounded."""
+    words = text.split(maxsplit=_OPENING_WORDS)[:_OPENING_WORDS]
+    return " ".join(words)[:_OPENING_CHARACTERS]
 
 
 def _checked_string(text: Any, position: int) -> str:

@@ -5,7 +5,8 @@ from typing import Any
 import jinja2
 import numpy as np
 
-from stk.io.text import StrPath, replacing
+from stk.io.text import StrPath
+from stk.io.writing import replacing
 from stk.report.summary import Summary
 
 WORST_ERRORS = 12

@@ -1,1 +1,1 @@
-"""Text as something that a kernel can compare: bags of n-grams, word vectors and pretrained encoders."""
+"""Text where it is not parsed: words, TF-IDF, subword vectors and sentence encoders."""

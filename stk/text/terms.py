@@ -10,6 +10,7 @@ from scipy import sparse
 from stk.text.corpus import Corpus, count_matrix
 from stk.text.old_tokens import old_pieces
 from stk.text.words import is_unspaced, stems
+from stk.utils.lists import number_distinct
 
 _LONGEST_WORD = 40  # characters; the rest of a longer one, such as a hash or a key, gives no n-grams
 
@@ -34,9 +35,8 @@ def _words(corpus: Corpus) -> TermCounts:
 
 
 def _stemmed(corpus: Corpus) -> Corpus:
-    numbers: dict[str, int] = {}
-    stem_of_word = np.array([numbers.setdefault(stem, len(numbers)) for stem in stems(corpus.vocabulary)], np.int32)
-    return Corpus(list(numbers), stem_of_word[corpus.ids], corpus.starts, corpus.lengths)
+    distinct_stems, stem_of_word = number_distinct(stems(corpus.vocabulary))
+    return Corpus(distinct_stems, stem_of_word.astype(np.int32)[corpus.ids], corpus.starts, corpus.lengths)
 
 
 def _pairs(corpus: Corpus) -> TermCounts:
@@ -59,7 +59,6 @@ def _pieces(corpus: Corpus, split: Callable[[str], Iterable[str]]) -> TermCounts
 TERMS: dict[str, Callable[[Corpus], TermCounts]] = {
     "words": _words,
     "stems": lambda corpus: _words(_stemmed(corpus)),
-    "word_pairs": _pairs,
     "stem_pairs": lambda corpus: _pairs(_stemmed(corpus)),
     "characters": lambda corpus: _pieces(corpus, character_ngrams),
     "character_4grams": lambda corpus: _pieces(corpus, partial(character_ngrams, sizes=[4])),

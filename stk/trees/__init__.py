@@ -1,1 +1,1 @@
-"""Trees: reading and writing, conversions, rewrites, and the compiled index."""
+"""`Tree`, its conversions from other libraries, and its rewrites."""

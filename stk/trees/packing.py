@@ -7,15 +7,15 @@ import numpy as np
 
 from stk.io.archive import State, checked_array
 from stk.trees.tree import Tree
+from stk.utils.lists import number_distinct
 
 
 def pack_trees(trees: Sequence[Tree]) -> State:
     """Each distinct label once, and arrays of every node's label and arity and of every tree's size."""
-    vocabulary: dict[str, int] = {}
-    labels = [vocabulary.setdefault(label, len(vocabulary)) for tree in trees for label in tree.labels]
+    vocabulary, labels = number_distinct(label for tree in trees for label in tree.labels)
     return {
-        "vocabulary": list(vocabulary),
-        "labels": np.array(labels, np.int32),
+        "vocabulary": vocabulary,
+        "labels": labels.astype(np.int32),
         "arities": np.array([arity for tree in trees for arity in tree.arities], np.int32),
         "sizes": np.array([tree.n_nodes for tree in trees], np.int32),
     }

@@ -31,7 +31,7 @@ class ColumnTable:
         return self.shape[0]
 
 
-def column_key(column: Any) -> Hashable:
+def table_key(column: Any) -> Hashable:
     """The key of a column in a `ColumnTable`. Lists and slices name columns too, but cannot be keys themselves."""
     if isinstance(column, slice):
         return ("slice", column.start, column.stop, column.step)
@@ -99,7 +99,7 @@ def _frame_column(frame: Any, column: Any) -> Any:
 
 
 def _table_column(table: ColumnTable, column: Any) -> Any:
-    key = column_key(column)
+    key = table_key(column)
     if key not in table.by_key and isinstance(column, list):
         return ColumnTable({position: table.by_key[name] for position, name in enumerate(column)})
     return table.by_key[key]

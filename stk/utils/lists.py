@@ -1,8 +1,13 @@
-"""Any sequence of examples as a list."""
+"""Lists: any sequence of examples as one, their batches, and numbers for their distinct items."""
 
 import os
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from itertools import islice
+from typing import Any, TypeVar
+
+import numpy as np
+
+Item = TypeVar("Item")
 
 
 def _is_one_example(value: Any) -> bool:
@@ -24,3 +29,35 @@ def as_list(examples: Any, what: str) -> list[Any]:
             raise TypeError(f"expected one column of {what}s, not {shape[1]}; pass that column alone")
         return list(examples.__array__()[:, 0])
     return list(examples)
+
+
+def in_batches(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+    """Lists of `size` items, and then of those that are left.
+
+    Examples
+    --------
+    >>> list(in_batches("abc", 2))
+    [['a', 'b'], ['c']]
+    """
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch
+
+
+def number_distinct(items: Iterable[Item]) -> tuple[list[Item], np.ndarray]:
+    """The distinct items in the order in which they first occur, and each item's position among them.
+
+    Examples
+    --------
+    >>> number_distinct("abac")
+    (['a', 'b', 'c'], array([0, 1, 0, 2]))
+    """
+    positions: dict[Item, int] = {}
+    numbers = [positions.setdefault(item, len(positions)) for item in items]
+    return list(positions), np.array(numbers, np.intp)
+
+
+def group_numbers(keys: Iterable[Hashable]) -> np.ndarray:
+    """Number equal keys alike, in the order in which they first occur."""
+    _, numbers = number_distinct(keys)
+    return numbers

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from stk.io.outputs import check_outputs
-from stk.io.streams import row_output
-from stk.io.text import replacing
+from stk.io.row_writing import row_output
+from stk.io.writing import replacing
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs modes, links and /dev")
 

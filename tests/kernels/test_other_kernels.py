@@ -11,7 +11,8 @@ from sklearn.metrics.pairwise import kernel_metrics, pairwise_kernels
 
 import stk
 from stk.kernels import documents
-from stk.kernels.packing import pack_examples, pack_kernel, unpack_examples, unpack_kernel
+from stk.kernels.example_packing import pack_examples, unpack_examples
+from stk.kernels.packing import pack_kernel, unpack_kernel
 from stk.kernels.table import kernel_classes, short_names
 
 RANDOM = np.random.default_rng(0)

@@ -12,7 +12,8 @@ from sklearn.metrics.pairwise import rbf_kernel
 
 import stk
 from stk.io.archive import open_archive, write_archive
-from stk.kernels.packing import pack_examples, pack_kernel, pack_value, unpack_examples, unpack_kernel, unpack_value
+from stk.kernels.example_packing import pack_examples, unpack_examples
+from stk.kernels.packing import pack_kernel, pack_value, unpack_kernel, unpack_value
 
 TREES = [stk.as_tree(f"(NP (D a) (N {word}))") for word in ("dog", "cat", "city", "dog")]
 DENSE = np.arange(12.0).reshape(4, 3) % 5

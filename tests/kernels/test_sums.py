@@ -21,11 +21,11 @@ def table(size):
     return ColumnTable({0: trees, 1: trees[::-1], "dense": rng.normal(size=(size, 4)), "sparse": words})
 
 
-@pytest.mark.parametrize(("split_pairs", "weights"), [(False, [2, 6, 4, 1, 0.5]), (True, [2, 6, 4, 1, 1, 0.5])])
-def test_the_summands_add_up_to_the_kernel(split_pairs, weights):
+def test_the_summands_add_up_to_the_kernel():
+    weights = [2, 6, 4, 1, 0.5]
     X = table(20)
     kernel = 2 * ((TREE + PARTIAL * 3).on(0) + 2) + stk.PairKernel(TREE) + RBF.on("dense") * 0.5 * RBF.on("sparse")
-    parts = summands(kernel, split_pairs=split_pairs)
+    parts = summands(kernel)
     assert [part.weight for part in parts] == weights
     matrices = [part.kernel.gram(part.select(kernel.checked(X))) for part in parts]
     assert_allclose(np.tensordot(weights, matrices, 1), kernel.gram(X))

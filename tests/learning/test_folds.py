@@ -3,7 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stk.learning.folds import Decisions, group_numbers, in_training_order, make_folds, run_folds
+from stk.learning.folds import Decisions, in_training_order, make_folds, run_folds
+from stk.utils.lists import group_numbers
 
 
 @given(st.lists(st.tuples(st.integers(0, 12), st.integers(0, 3)), min_size=1, max_size=40), st.integers(2, 6))

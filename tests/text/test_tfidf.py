@@ -15,7 +15,6 @@ NEW = ["", "Sort a sorted list of lists", "unknown", "火车 to Paris"]
 ANALYZERS = {
     "words": split_words,
     "stems": lambda text: stems(split_words(text)),
-    "word_pairs": lambda text: list(map(" ".join, pairwise(split_words(text)))),
     "stem_pairs": lambda text: list(map(" ".join, pairwise(stems(split_words(text))))),
     "characters": lambda text: [ngram for word in split_words(text) for ngram in character_ngrams(word)],
 }

@@ -11,7 +11,7 @@ from stk.classify.features.subwords import Subwords
 from stk.classify.features.tree import ParseTree
 from stk.classify.features.vectors import FocusVectors, MeanWordVector
 from stk.classify.problem import TREE
-from stk.kernels.tree_kernels import WORD_FEATURES
+from stk.kernels.similar_words import WORD_FEATURES
 from stk.parsing.parser import Parser
 from stk.utils.checks import check_choice, feature_names
 from stk.utils.errors import argument, parameter

@@ -4,7 +4,7 @@ from typing import Any
 
 from stk.classify.features.base import Feature, Questions, Settings
 from stk.kernels.base import Kernel
-from stk.kernels.tree_kernels import SemanticTreeKernel
+from stk.kernels.similar_words import SemanticTreeKernel
 from stk.parsing.analysis import Analysis
 from stk.trees.rewrites import drop_end_marks, keep_heads, lower_case, replace_entities
 from stk.trees.tree import Tree

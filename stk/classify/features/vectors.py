@@ -7,7 +7,7 @@ import numpy as np
 
 from stk.classify.features.base import DenseFeature, Questions
 from stk.io.archive import State
-from stk.lexicon.vectors import all_words, english_vectors, unit_rows, unit_vectors
+from stk.lexicon.vectors import all_words, check_same_english_vectors, english_vectors, unit_rows, unit_vectors
 from stk.parsing.focus import find_focus
 
 
@@ -32,8 +32,8 @@ class _UsesShippedVectors(DenseFeature):
 
     def unpack(self, state: State) -> None:
         """Refuse shipped vectors that have changed. Formats 1 and 2 had no fingerprint."""
-        if state and state != self.pack():
-            raise ValueError("it was trained with other English word vectors than this stk ships")
+        if state:
+            check_same_english_vectors(state["fingerprint"])
 
 
 class MeanWordVector(_UsesShippedVectors):

@@ -7,7 +7,7 @@ import numpy as np
 import orjson
 
 from stk.cli import matrices, options
-from stk.io.streams import output_delimiter, text_output
+from stk.io.row_writing import output_delimiter, text_output
 from stk.io.text import format_suffix
 from stk.utils.memory import temporary_array
 

@@ -7,7 +7,7 @@ import numpy as np
 
 import stk
 from stk.cli import matrices, options
-from stk.io.streams import row_output
+from stk.io.row_writing import row_output
 from stk.report.pairs import write_pairs
 
 _COLUMNS = ("row", "neighbour", "similarity", "text", "neighbour_text")

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from stk.cli import options
 from stk.cli.inputs import input_batches
 from stk.formats.readers import TEXTS
-from stk.io.streams import row_output
+from stk.io.row_writing import row_output
 from stk.io.text import format_suffix
 
 

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from stk.cli import options
 from stk.cli.inputs import input_batches
-from stk.io.streams import row_output
+from stk.io.row_writing import row_output
 from stk.io.tables import with_columns
 
 _USUAL_SHARE = 0.95

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from stk.cqa.questions import Pair, Question
 from stk.parsing.analysis import Analysis
 from stk.parsing.parser import Parser
+from stk.parsing.texts import opening
 from stk.text.markup import plain_text
 from stk.text.old_tokens import split_old_words
 from stk.text.words import split_words, stems
@@ -18,8 +19,6 @@ from stk.text.words import split_words, stems
 _QUESTION_WORDS = 256
 _ANSWER_CHARACTERS = 3000
 _SENTENCES = 8  # that are parsed
-_SENTENCE_WORDS = 32
-_SENTENCE_CHARACTERS = 512
 _SENTENCE_END = re.compile(r"(?<=[.?!])\s+|(?<=[。？！])")
 
 
@@ -133,11 +132,6 @@ class Match(NamedTuple):
 def distinct_profiles(matches: list[Match]) -> list[Profile]:
     """Each profile of these matches, once."""
     return list(dict.fromkeys(profile for match in matches for profile in (match.new, match.related)))
-
-
-def opening(text: str) -> str:
-    """As much of a sentence as is parsed."""
-    return " ".join(text.split(maxsplit=_SENTENCE_WORDS)[:_SENTENCE_WORDS])[:_SENTENCE_CHARACTERS]
 
 
 def opening_sentences(question: Question) -> list[str]:

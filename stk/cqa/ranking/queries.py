@@ -1,15 +1,11 @@
 """Folds of pairs."""
 
-from collections.abc import Sequence
-from typing import TypeVar
-
 import numpy as np
 
 from stk.cqa.ranking.profiles import Match
-from stk.learning.folds import FOLDS, Fold, group_numbers, make_folds
+from stk.learning.folds import FOLDS, Fold, make_folds
 from stk.text.words import stems
-
-Item = TypeVar("Item")
+from stk.utils.lists import group_numbers
 
 
 def query_numbers(matches: list[Match]) -> np.ndarray:
@@ -21,8 +17,3 @@ def query_numbers(matches: list[Match]) -> np.ndarray:
 def query_folds(matches: list[Match], n_folds: int = FOLDS, seed: int = 0) -> list[Fold]:
     """Folds that keep all the pairs of a new question together."""
     return make_folds(query_numbers(matches), None, n_folds, seed)
-
-
-def take(items: Sequence[Item], rows: np.ndarray) -> list[Item]:
-    """The items at these positions."""
-    return [items[row] for row in rows.tolist()]

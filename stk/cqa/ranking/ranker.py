@@ -19,12 +19,11 @@ from stk.cqa.ranking.labels import relevances, scorer_line, spelt_classes
 from stk.cqa.ranking.migration import migrate_ranker
 from stk.cqa.ranking.profiles import Profile, distinct_profiles
 from stk.cqa.ranking.profiling import Fingerprints, Profiler
-from stk.cqa.ranking.queries import query_folds, take
+from stk.cqa.ranking.queries import query_folds
 from stk.cqa.ranking.scorer import Labelled, Scorer, Settings, Unsupervised
 from stk.cqa.ranking.subject import Subject
 from stk.cqa.reading import PAIRS
 from stk.io.archive import State
-from stk.io.streams import in_batches
 from stk.io.text import StrPath
 from stk.learning.calibration import Calibration
 from stk.learning.classifier import Classifier
@@ -48,6 +47,8 @@ from stk.utils.checks import (
     optional,
 )
 from stk.utils.errors import parameter
+from stk.utils.examples import take
+from stk.utils.lists import in_batches
 from stk.utils.timing import timed
 
 _PAIRS_AT_ONCE = 4096
@@ -73,10 +74,10 @@ class QuestionRanker(Classifier):
 
     Parameters
     ----------
-    features : str or iterable of str, default: "meaning,rank"
+    features : str or iterable of str, default="meaning,rank"
         Any of "meaning", "wording", "trees", "answer_types", "rank" and the paper's F1 to F4: "overlap",
         "question_words", "alignment" and "category". "paper" is those four; there are also "all" and "none".
-    cnn_weight : float, default: 0
+    cnn_weight : float, default=0
         The CNN's share of the score. At 1 it is the paper's model, and at 0 it is not trained.
     encoder : str or path, optional
         The name or folder of a sentence-transformers model, whose cosines are more features.
@@ -85,16 +86,16 @@ class QuestionRanker(Classifier):
         trains skip-gram vectors on the forum's text.
     answer_types : QuestionClassifier or path, optional
         A fitted classifier for that group. By default one is trained on the embedded questions.
-    parser : Parser or str, default: "bundled"
+    parser : Parser or str, default="bundled"
         For the groups that parse.
-    C : float, default: 0.01
+    C : float, default=0.01
         The inverse strength of the regression's penalty.
-    epochs : int, default: 20
+    epochs : int, default=20
         The most that the CNN is trained for with labels.
-    cutoff : int or None, default: 10
+    cutoff : int or None, default=10
         How many of each query's best candidates count for the MAP in reports; None for all.
-    random_state : int, RandomState or None, default: 0
-    n_jobs : int or None, default: -1
+    random_state : int, RandomState or None, default=0
+    n_jobs : int or None, default=-1
         The number of cores to use; -1 is all.
 
     Attributes
@@ -252,7 +253,7 @@ class QuestionRanker(Classifier):
         ----------
         X, y, archive, sample_weight
             As for `fit`.
-        folds : int, default: 5
+        folds : int, default=5
 
         Returns
         -------

@@ -14,12 +14,12 @@ from stk.cqa.ranking.queries import query_folds, query_numbers
 from stk.cqa.ranking.scaling import Scaling
 from stk.cqa.ranking.word_vectors import PaperVectors
 from stk.io.archive import State
-from stk.io.streams import in_batches
 from stk.learning.labels import Labels
 from stk.learning.linear import LinearModel, fit_linear, logistic_regression
 from stk.learning.parameters import Overrides
 from stk.neural.inputs import Targets
 from stk.utils.checks import check_share
+from stk.utils.lists import in_batches
 
 _PAIRS_AT_ONCE = 512  # their texts' vectors take a hundred times the memory of the texts
 _DEV_PART = 8  # one new question in this many chooses the CNN's epoch, if there is no dev set

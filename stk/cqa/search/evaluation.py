@@ -16,7 +16,7 @@ from stk.cqa.search.links import LinkedQuery, linked_queries
 from stk.cqa.search.postings import Postings, bm25
 from stk.cqa.search.scoring import best_rows
 from stk.cqa.search.searcher import Searcher
-from stk.learning.scores import Scores
+from stk.learning.scores import Scores, wilson_interval
 from stk.text.corpus import Corpus
 from stk.text.terms import count_terms
 from stk.text.words import is_unspaced, split_words, stems
@@ -64,9 +64,7 @@ def _mean(values: np.ndarray, least: float = 0) -> Estimate:
 
 
 def _share(is_found: np.ndarray) -> Estimate:
-    """With Wilson's interval."""
-    low, high = stats.binomtest(int(is_found.sum()), len(is_found)).proportion_ci(method="wilson")
-    return Estimate(float(is_found.mean()), float(low), float(high))
+    return Estimate(float(is_found.mean()), *wilson_interval(is_found))
 
 
 def _measures(ranks: np.ndarray) -> dict[str, Estimate]:

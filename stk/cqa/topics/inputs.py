@@ -9,17 +9,16 @@ import numpy as np
 from stk.cqa.questions import Question
 from stk.cqa.topics.posts import Posts
 from stk.learning.classifier import Classifier
-from stk.learning.folds import group_numbers
 from stk.lexicon.vectors import unit_rows
 from stk.neural.inputs import Texts
+from stk.parsing.texts import opening
 from stk.text.encoder import Encoder
 from stk.text.markup import plain_text
 from stk.text.old_tokens import split_old_words
 from stk.text.subwords import subword_ids, sum_subwords
+from stk.utils.lists import group_numbers
 
 TITLE_WEIGHT = 0.4  # of a title's own vector, beside the whole question's
-_OPENING_WORDS = 32  # of a title, that its answer type is told from
-_OPENING_CHARACTERS = 512
 
 
 class EncoderTokens(NamedTuple):
@@ -78,7 +77,7 @@ class TopicInputs:
 
     def with_answer_types(self, questions: list[Question], classifier: Classifier) -> Self:
         """Add the question classifier's probabilities for the titles."""
-        openings = [_opening(plain_text(question.title)) for question in questions]
+        openings = [opening(plain_text(question.title)) for question in questions]
         return replace(self, answer_types=classifier.predict_proba(openings))
 
     def with_encoder(self, questions: list[Question], encoder: Encoder, tokens: bool) -> Self:
@@ -109,8 +108,3 @@ class TopicInputs:
         counts = self.posts.counts("stems")[0].counts
         rows = np.split(counts.indices, counts.indptr[1:-1])
         return group_numbers(row.tobytes() for row in rows)
-
-
-def _opening(text: str) -> str:
-    words = text.split(maxsplit=_OPENING_WORDS)[:_OPENING_WORDS]
-    return " ".join(words)[:_OPENING_CHARACTERS]

@@ -8,9 +8,10 @@ import numpy as np
 from stk.parsing.analysis import TaggedSentence, flat_tree
 from stk.parsing.bundled._layers import BidirectionalLSTM, Linear
 from stk.parsing.bundled._transitions import StackLSTM, TransitionParser, Words
-from stk.parsing.bundled.weights import Embedding, Weights, number_distinct
+from stk.parsing.bundled.weights import Embedding, Weights
 from stk.trees.escapes import BRACKETS
 from stk.trees.tree import Tree
+from stk.utils.lists import number_distinct
 
 _BATCH_WORDS = 600  # so few that their states stay in the cache, and the allocator reuses their memory
 _SHIFT = 0

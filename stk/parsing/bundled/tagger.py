@@ -8,8 +8,9 @@ import numpy as np
 from stk.parsing.bundled._hashing import embed_keys, hash_string
 from stk.parsing.bundled._layers import Linear, Maxout
 from stk.parsing.bundled.tokenizer import Token
-from stk.parsing.bundled.weights import Embedding, Weights, number_distinct
+from stk.parsing.bundled.weights import Embedding, Weights
 from stk.trees.rewrites import Entity
+from stk.utils.lists import number_distinct
 
 _DEPTH = 4  # layers, each of which sees one more token on both sides
 _REMEMBERED_TOKENS = 50_000
@@ -34,7 +35,7 @@ def _maxout(weights: Weights, name: str) -> Maxout:
     return Maxout(*(weights[f"{name}.{part}"] for part in ("weight", "bias", "gain", "shift")))
 
 
-class Encoder:
+class TokenEncoder:
     """A vector for each token, from its spelling, its word vector and its neighbours."""
 
     def __init__(self, weights: Weights, word_vectors: Embedding) -> None:
@@ -136,7 +137,7 @@ class Tagger:
     """Penn Treebank tags, and the names of people, organisations and places."""
 
     def __init__(self, weights: Weights, word_vectors: Embedding) -> None:
-        self._encoder = Encoder(weights, word_vectors)
+        self._encoder = TokenEncoder(weights, word_vectors)
         self._output = Linear(weights["tagger.weight"], weights["tagger.bias"])
         self._tags: list[str] = weights.index["tags"]
         self._recogniser = EntityRecogniser(weights)

@@ -52,10 +52,3 @@ class Embedding:
         """The vector of each string."""
         rows = [self._rows.get(string, UNKNOWN_ROW) for string in strings]
         return self._table.take(rows, axis=0).astype(np.float32)
-
-
-def number_distinct(items: list[Any]) -> tuple[list[Any], np.ndarray]:
-    """The distinct items, and each item's position among them."""
-    positions: dict[Any, int] = {}
-    numbers = [positions.setdefault(item, len(positions)) for item in items]
-    return list(positions), np.array(numbers, np.intp)

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from stk.cqa.ranking.features.base import FeatureGroup, Shared
 from stk.cqa.ranking.profiles import Match, Profile, distinct_profiles
-from stk.cqa.ranking.queries import query_folds, take
+from stk.cqa.ranking.queries import query_folds
 from stk.io.archive import State, checked_array
 from stk.learning.labels import Labels
 from stk.learning.linear import LinearModel, fit_linear
@@ -16,6 +16,7 @@ from stk.learning.parameters import Overrides
 from stk.lexicon.vectors import unit_rows
 from stk.text.corpus import Corpus
 from stk.text.tfidf import TfIdf, unit_sparse_rows
+from stk.utils.examples import take
 
 _SVM_C = 0.3
 

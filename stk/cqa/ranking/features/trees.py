@@ -4,7 +4,8 @@ import numpy as np
 
 from stk.cqa.ranking.features.base import FeatureGroup, Shared
 from stk.cqa.ranking.profiles import Match, Profile, distinct_profiles
-from stk.kernels.tree_kernels import PartialTreeKernel, SemanticTreeKernel
+from stk.kernels.similar_words import SemanticTreeKernel
+from stk.kernels.tree_kernels import PartialTreeKernel
 from stk.parsing.analysis import join_sentences
 from stk.text.words import stems
 from stk.trees.dependencies import word_of_leaf
