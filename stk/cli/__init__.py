@@ -15,6 +15,7 @@ from stk.cli.commands import parse_arguments
 from stk.utils.errors import naming_options
 
 _SIGNAL_STATUS = 128  # plus the signal's number, as shells report it
+_SIGPIPE = 13  # which Windows does not name
 _STOP_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
@@ -29,7 +30,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _SIGNAL_STATUS + signal.SIGINT
     except BrokenPipeError:  # as in `stk predict ... | head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
+        return _SIGNAL_STATUS + _SIGPIPE
     except (ImportError, MemoryError, OSError, ValueError) as error:
         print(f"stk {args.command}: error: {_message(error)}", file=sys.stderr)
         return 1

@@ -7,6 +7,7 @@ from typing import Any
 
 import stk
 from stk.formats.options import ReadOptions
+from stk.formats.stack_exchange import dump_files, is_dump
 from stk.io import outputs
 from stk.utils.checks import check_choice
 
@@ -155,6 +156,8 @@ def check_outputs(args: Namespace, *paths: str | None, folders: bool = False) ->
     for name in ("model", "data", "other", "inputs", "test", "dev", "archive"):
         value = getattr(args, name, None)
         inputs += value if isinstance(value, list) else [value]
+    dumps = [path for path in inputs if isinstance(path, str) and is_dump(path)]
+    inputs += [file for dump in dumps for file in dump_files(dump)]
     inputs += given(args, "classes", "vectors", "encoder", "answer_types", "ranker").values()
     if getattr(args, "inputs", None) == []:
         inputs.append("-")  # standard input may be redirected from a file

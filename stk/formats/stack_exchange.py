@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from stk.io.compression import SUFFIXES, decompressed
-from stk.io.text import StrPath
+from stk.io.text import LONGEST_TEXT, StrPath
+from stk.text.markup import plain_text
 
 _POSTS = "posts"
 _LINKS = "postlinks"
@@ -87,11 +88,16 @@ def _thread(post: dict[str, str]) -> dict[str, Any]:
     return {
         "id": post["Id"],
         "title": post.get("Title", ""),
-        "description": post.get("Body", ""),
+        "description": _description(post.get("Body", "")),
         "category": first_tag.group() if first_tag else "",
         "duplicate_of": [],
         "linked_to": [],
     }
+
+
+def _description(body: str) -> str:
+    """The site limits what a user types, but its HTML can run past the longest text that stk reads."""
+    return body if len(body) <= LONGEST_TEXT else plain_text(body)
 
 
 def _answer(post: dict[str, str], place: str) -> _Answer:

@@ -1,4 +1,3 @@
-from stk.neural.layers import WithVectors as WithVectors
 from stk.neural.loop import train_network as train_network
 from stk.neural.networks import TopicNetwork as TopicNetwork
 from stk.neural.objectives import in_batch_loss as in_batch_loss
@@ -10,3 +9,4 @@ from stk.neural.pair_cnn import HiddenLayers as HiddenLayers
 from stk.neural.pair_cnn import PairCNN as PairCNN
 from stk.neural.pair_cnn import ThreadMatcher as ThreadMatcher
 from stk.neural.running import run_network as run_network
+from stk.neural.word_vectors import WithVectors as WithVectors

@@ -42,11 +42,10 @@ class Texts(NamedTuple):
         """The openings of the texts."""
         return self._replace(lengths=self.lengths.clip(max=longest))
 
-    def padded(self, rows: np.ndarray, width: int | None = None) -> tuple[np.ndarray, np.ndarray]:
+    def padded(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Some texts as (texts, positions, dimensions) with zeros after their ends, and their lengths."""
         lengths = self.lengths[rows]
-        if width is None:
-            width = _WIDTH_STEP * max(int(np.ceil(lengths.max() / _WIDTH_STEP)), 1)
+        width = _WIDTH_STEP * max(int(np.ceil(lengths.max() / _WIDTH_STEP)), 1)
         positions = np.arange(width)
         is_word = positions < lengths[:, None]
         ids = np.full(is_word.shape, -1, np.int64)
@@ -64,7 +63,6 @@ class Inputs(NamedTuple):
 
     texts: list[Texts]  # one for each text of an example
     features: np.ndarray  # a row for each example, perhaps with no columns
-    widths: tuple[int, ...] | None = None  # to pad each text to, in place of its batch's longest
 
     def batches(self, rows: np.ndarray, size: int, rng: np.random.Generator | None = None) -> list[np.ndarray]:
         """Examples of like length go together. With `rng`, the batches differ each time and come in any order."""
@@ -93,6 +91,7 @@ class Schedule(NamedTuple):
     epochs: int
     learning_rate: float = 1e-3
     vector_rate: float = 1e-3  # of the word vectors in a `WithVectors`
+    perturbation: float = 0.0  # how far adversarial training moves those vectors
     batch_size: int = 64
     least_steps: int = 24  # an epoch; a small set gets smaller batches, or it would not take enough steps to learn
     decays: bool = False  # whether the rates fall in a straight line, to zero after the last epoch

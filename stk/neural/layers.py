@@ -2,20 +2,28 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from stk.neural.inputs import vector_scale
-
 Padded = tuple[Tensor, Tensor]  # vectors of the shape (texts, positions, dimensions), and each text's length
+
+_MEAN_SCALE = 3  # the mean of an LSTM's states is about a third the size of their maximum
+
+
+def _with_padding_of(value: float, states: Tensor, lengths: Tensor) -> Tensor:
+    is_padding = torch.arange(states.shape[1], device=states.device) >= lengths[:, None]
+    return states.masked_fill(is_padding[..., None], value)
 
 
 def _largest(states: Tensor, lengths: Tensor, floor: float) -> Tensor:
     """The maximum over each text's own positions; `floor` for an empty text."""
-    is_padding = torch.arange(states.shape[1], device=states.device) >= lengths[:, None]
-    return states.masked_fill(is_padding[..., None], floor).max(dim=1).values
+    return _with_padding_of(floor, states, lengths).max(dim=1).values
+
+
+def _mean(states: Tensor, lengths: Tensor) -> Tensor:
+    """The mean over each text's own positions; 0 for an empty text."""
+    return _with_padding_of(0, states, lengths).sum(dim=1) / lengths.clamp(min=1)[:, None]
 
 
 def _reversed(sequences: Tensor, lengths: Tensor) -> Tensor:
@@ -54,14 +62,17 @@ class PooledConvolutions(nn.Module):
 
 
 class Recurrent(nn.Module):
-    """An LSTM in one or both directions, perhaps over an unpooled convolution, and max-pooling of its states."""
+    """An LSTM in one or both directions, perhaps over an unpooled convolution, and its states' maximum and mean."""
 
-    def __init__(self, dimensions: int, directions: int, convolved: bool, filters: int = 128, units: int = 64) -> None:
+    def __init__(
+        self, dimensions: int, directions: int, convolved: bool, mean_pooling: bool, filters: int = 128, units: int = 64
+    ) -> None:
         super().__init__()
+        self.mean_pooling = mean_pooling
         self.convolution = nn.Sequential(Convolution(dimensions, filters, 3), nn.ReLU()) if convolved else nn.Identity()
         width = filters if convolved else dimensions
         self.lstms = nn.ModuleList(nn.LSTM(width, units, batch_first=True) for _ in range(directions))
-        self.size = units * directions
+        self.size = units * directions * (2 if mean_pooling else 1)
 
     def forward(self, vectors: Tensor, lengths: Tensor) -> Tensor:
         """A vector of `size` values for each text; zeros for an empty one."""
@@ -72,33 +83,6 @@ class Recurrent(nn.Module):
         for lstm, sequence in zip(self.lstms, sequences, strict=True):
             states, _ = lstm(sequence)
             pooled.append(_largest(states, lengths, -1))
+            if self.mean_pooling:
+                pooled.append(_MEAN_SCALE * _mean(states, lengths))
         return torch.cat(pooled, dim=1).masked_fill((lengths == 0)[:, None], 0)
-
-
-class WithVectors(nn.Module):
-    """A network with word vectors that are trained along with it. It reads ids in place of vectors.
-
-    Each step changes only the vectors of the batch's words. Afterwards `network` and `table()` do the same work
-    without this wrapper. In training, `word_dropout` is the share of words that are read as unknown.
-    """
-
-    def __init__(self, network: nn.Module, table: np.ndarray, word_dropout: float = 0.0) -> None:
-        super().__init__()
-        self.network = network
-        self.word_dropout = word_dropout
-        self.scale = vector_scale(table.shape[1])
-        weights = functional.pad(torch.tensor(table, dtype=torch.float32) * self.scale, (0, 0, 1, 0))  # row 0 is id -1
-        self.vectors = nn.Embedding.from_pretrained(weights, freeze=False, padding_idx=0, sparse=True)
-
-    def forward(self, texts: Sequence[Padded], features: Tensor) -> Tensor:
-        """What `network` makes of the vectors of these ids."""
-        return self.network([(self._vectors_of(ids), lengths) for ids, lengths in texts], features)
-
-    def _vectors_of(self, ids: Tensor) -> Tensor:
-        if self.training and self.word_dropout:
-            ids = ids.masked_fill(torch.rand(ids.shape, device=ids.device) < self.word_dropout, -1)
-        return self.vectors(ids + 1)
-
-    def table(self) -> np.ndarray:
-        """The word vectors as they now are."""
-        return self.vectors.weight.detach().cpu().numpy()[1:] / self.scale

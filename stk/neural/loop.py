@@ -11,7 +11,8 @@ from tqdm import tqdm
 
 from stk.neural.devices import best_device, running_on, seeded
 from stk.neural.inputs import Inputs, Schedule
-from stk.neural.running import forward, outputs, useful_jobs
+from stk.neural.running import as_tensors, outputs, useful_jobs
+from stk.neural.word_vectors import WithVectors
 
 Loss = Callable[[Tensor, np.ndarray], Tensor]  # of a network's output for some examples, and their positions
 
@@ -23,7 +24,7 @@ class DevSet(NamedTuple):
     """The examples that choose the epoch, in increasing order, and the merit of a network's output for them."""
 
     rows: np.ndarray
-    merit: Callable[[Tensor], tuple[float, ...]]  # higher is better
+    merit: Callable[[Tensor], float]  # higher is better
 
 
 class _Optimizer:
@@ -36,8 +37,7 @@ class _Optimizer:
         if vectors:
             self._optimizers.append(torch.optim.SparseAdam(list(vectors), schedule.vector_rate))
 
-    def step(self, loss: Tensor, share_of_rate: float) -> None:
-        loss.backward()
+    def step(self, share_of_rate: float) -> None:
         nn.utils.clip_grad_norm_(self._dense, _LARGEST_GRADIENT)
         for optimizer in self._optimizers:
             optimizer.param_groups[0]["lr"] = share_of_rate * optimizer.defaults["lr"]
@@ -48,16 +48,16 @@ class _Optimizer:
 class _BestEpoch:
     """Keeps the weights of the epoch with the highest merit. Epoch 0 is before any training."""
 
-    def __init__(self, network: nn.Module, merit: tuple[float, ...]) -> None:
+    def __init__(self, network: nn.Module, merit: float) -> None:
         self._network = network
         self._keep(0, merit)
 
-    def _keep(self, epoch: int, merit: tuple[float, ...]) -> None:
+    def _keep(self, epoch: int, merit: float) -> None:
         self.epoch = epoch
         self._merit = merit
         self._weights = copy.deepcopy(self._network.state_dict())
 
-    def offer(self, epoch: int, merit: tuple[float, ...]) -> None:
+    def offer(self, epoch: int, merit: float) -> None:
         if merit > self._merit:
             self._keep(epoch, merit)
 
@@ -103,15 +103,25 @@ def train_network(
     rng = np.random.default_rng(seed)
     device = best_device()
 
+    def backpropagate(batch: np.ndarray) -> None:
+        texts, features = as_tensors(inputs, batch, device)
+        if schedule.perturbation and isinstance(network, WithVectors):
+            network.backpropagate_adversarially(
+                texts, features, lambda output: loss(output, batch), schedule.perturbation
+            )
+        else:
+            loss(network(texts, features), batch).backward()
+
     def train_epoch(epoch: int) -> None:
         network.train()
         batches = inputs.batches(rows, batch_size, rng)
         for step, batch in enumerate(tqdm(batches, desc=f"epoch {epoch}", unit=" batches", disable=None, leave=False)):
+            backpropagate(batch)
             progress = (epoch - 1 + step / len(batches)) / schedule.epochs
-            optimizer.step(loss(forward(network, inputs, batch, device), batch), 1 - progress if schedule.decays else 1)
+            optimizer.step(1 - progress if schedule.decays else 1)
 
-    def merit(epoch: int) -> tuple[float, ...]:
-        return (epoch,) if dev is None else dev.merit(outputs(network, inputs, dev.rows, device))
+    def merit(epoch: int) -> float:
+        return epoch if dev is None else dev.merit(outputs(network, inputs, dev.rows, device))
 
     with seeded(seed, device), torch.enable_grad():
         network = build()

@@ -11,11 +11,11 @@ from stk.neural.pair_cnn import PairCNN
 __all__ = ["PairCNN", "TopicNetwork"]
 
 
-def _reader(architecture: str, dimensions: int) -> nn.Module:
+def _reader(architecture: str, dimensions: int, mean_pooling: bool) -> nn.Module:
     if architecture == "cnn":
         return PooledConvolutions(dimensions)
     directions = 2 if architecture.endswith("bilstm") else 1
-    return Recurrent(dimensions, directions, convolved=architecture.startswith("cnn"))
+    return Recurrent(dimensions, directions, convolved=architecture.startswith("cnn"), mean_pooling=mean_pooling)
 
 
 class TopicNetwork(nn.Module):
@@ -32,6 +32,8 @@ class TopicNetwork(nn.Module):
     features : int, default=0
         How many other values join the texts' vectors before the last layer.
     dropout : float, default=0.5
+    mean_pooling : bool, default=False
+        Whether an LSTM gives the mean of its states as well as their maximum.
 
     References
     ----------
@@ -45,11 +47,17 @@ class TopicNetwork(nn.Module):
     """
 
     def __init__(
-        self, dimensions: int, classes: int, architecture: str = "hybrid", features: int = 0, dropout: float = 0.5
+        self,
+        dimensions: int,
+        classes: int,
+        architecture: str = "hybrid",
+        features: int = 0,
+        dropout: float = 0.5,
+        mean_pooling: bool = False,
     ) -> None:
         super().__init__()
         parts = ("cnn", "cnn-bilstm") if architecture == "hybrid" else (architecture,)
-        self.readers = nn.ModuleList(_reader(part, dimensions) for part in parts)
+        self.readers = nn.ModuleList(_reader(part, dimensions, mean_pooling) for part in parts)
         self.dropout = nn.Dropout(dropout)
         self.output = nn.Linear(sum(reader.size for reader in self.readers) + features, classes)
 

@@ -37,20 +37,15 @@ def train_classifier(
     *,
     seed: int,
     n_jobs: int | None,
-    by_accuracy: bool = False,
 ) -> tuple[nn.Module, int]:
-    """`train_network` by weighted cross-entropy. The dev examples choose the epoch by that loss, or `by_accuracy`."""
+    """`train_network` by weighted cross-entropy. The dev examples choose the epoch by that loss."""
     dev_rows = targets.is_dev.nonzero()[0]
 
     def loss(logits: Tensor, rows: np.ndarray) -> Tensor:
         return _label_loss(logits, targets, rows)
 
-    def merit(logits: Tensor) -> tuple[float, ...]:
-        likelihood = -float(loss(logits, dev_rows))
-        if not by_accuracy:
-            return (likelihood,)
-        is_right = for_each_class(logits).argmax(dim=1).numpy() == targets.labels[dev_rows]
-        return round(targets.weights[dev_rows] @ is_right, 6), likelihood
+    def merit(logits: Tensor) -> float:
+        return -float(loss(logits, dev_rows))
 
     dev = DevSet(dev_rows, merit) if len(dev_rows) else None
     return train_network(build, inputs, loss, schedule, seed=seed, n_jobs=n_jobs, dev=dev)

@@ -7,6 +7,7 @@ from torch.nn import functional
 
 from stk.neural.devices import best_device, running_on
 from stk.neural.inputs import Inputs
+from stk.neural.layers import Padded
 
 _BATCH_SIZE = 64
 _WORDS_FOR_THREADS = 20_000  # with fewer, threads spend longer waiting for each other than working
@@ -17,13 +18,13 @@ def useful_jobs(inputs: Inputs, n_jobs: int | None) -> int | None:
     return n_jobs if sum(texts.lengths.sum() for texts in inputs.texts) >= _WORDS_FOR_THREADS else 1
 
 
-def forward(network: nn.Module, inputs: Inputs, rows: np.ndarray, device: torch.device) -> Tensor:
-    """The network's output for one batch."""
+def as_tensors(inputs: Inputs, rows: np.ndarray, device: torch.device) -> tuple[list[Padded], Tensor]:
+    """One batch's texts and features, as a network takes them."""
     texts = []
-    for position, text in enumerate(inputs.texts):
-        width = inputs.widths[position] if inputs.widths else None
-        texts.append([torch.as_tensor(part, device=device) for part in text.padded(rows, width)])
-    return network(texts, torch.as_tensor(inputs.features[rows], dtype=torch.float32, device=device))
+    for text in inputs.texts:
+        words, lengths = text.padded(rows)
+        texts.append((torch.as_tensor(words, device=device), torch.as_tensor(lengths, device=device)))
+    return texts, torch.as_tensor(inputs.features[rows], dtype=torch.float32, device=device)
 
 
 def outputs(network: nn.Module, inputs: Inputs, rows: np.ndarray, device: torch.device) -> Tensor:
@@ -31,7 +32,7 @@ def outputs(network: nn.Module, inputs: Inputs, rows: np.ndarray, device: torch.
     network.eval()
     batches = inputs.batches(rows, _BATCH_SIZE)
     with torch.no_grad():
-        by_length = torch.cat([forward(network, inputs, batch, device) for batch in batches]).cpu()
+        by_length = torch.cat([network(*as_tensors(inputs, batch, device)) for batch in batches]).cpu()
     return by_length[np.concatenate(batches).argsort()]
 
 

@@ -47,6 +47,12 @@ def test_a_dump_is_read_as_threads_with_links(name, tmp_path):
     assert third == stk.Question("Which oven?", id=6)
 
 
+def test_a_post_with_very_long_markup_is_read_as_its_text(tmp_path):
+    body = "&lt;p&gt;&lt;strong&gt;x&lt;/strong&gt;&lt;/p&gt;" * 5000
+    (tmp_path / "Posts.xml").write_text(f'<posts><row Id="1" PostTypeId="1" Title="Why?" Body="{body}"/></posts>')
+    assert stk.read_threads(tmp_path)[0].description.split() == ["x"] * 5000
+
+
 def test_the_links_may_be_missing(tmp_path):
     (write_dump(tmp_path / "site") / "PostLinks.xml").unlink()
     assert [row["duplicate_of"] for row in dump_rows(tmp_path / "site")] == [[], [], []]

@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from stk import neural
 from stk.neural.inputs import Inputs, Schedule, Targets, Texts
 from stk.neural.layers import PooledConvolutions
+from stk.neural.running import as_tensors
 
 TABLE = np.random.default_rng(0).normal(size=(17, 6)).astype("f") / 2
 WORDS = Texts.of(TABLE, [np.array([word, -1]) for word in range(16)])  # the last word of the table is in no text
@@ -38,6 +39,23 @@ def test_word_vectors_are_trained_and_then_serve_without_their_wrapper():
     assert np.isclose(trained.table(), TABLE).all(axis=1).tolist() == [False] * 16 + [True]
     fixed = Inputs([WORDS._replace(table=trained.table())], INPUTS.features)
     assert_allclose(neural.run_network(trained.network, fixed, 1), logits, atol=1e-4)
+
+
+def test_an_adversary_moves_each_example_by_the_distance_and_raises_its_loss():
+    torch.manual_seed(0)
+    network = neural.WithVectors(neural.TopicNetwork(6, 2, dropout=0), TABLE)
+    texts, features = as_tensors(Inputs([WORDS._replace(table=None)] * 2, INPUTS.features), np.arange(16), "cpu")
+    seen = []
+    losses = []
+    network.network.register_forward_pre_hook(lambda _, given: seen.append(torch.cat([v for v, _ in given[0]], dim=1)))
+
+    def loss(logits):
+        losses.append(torch.nn.functional.cross_entropy(logits, torch.tensor(CODES), reduction="none"))
+        return losses[-1].mean()
+
+    network.backpropagate_adversarially(texts, features, loss, distance=0.05)
+    assert_allclose((seen[1] - seen[0]).detach().flatten(1).norm(dim=1), 0.05, rtol=1e-4)
+    assert (losses[1] > losses[0]).all()
 
 
 def test_several_labels_are_learnt():

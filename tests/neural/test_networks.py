@@ -13,9 +13,9 @@ def test_no_network_sees_its_padding_or_its_batch(architecture):
     rng = np.random.default_rng(0)
     texts = Texts.of(rng.normal(size=(9, 6)).astype("f"), [rng.integers(9, size=n) for n in (0, 1, 2, 7, 8, 9, 30)])
     torch.manual_seed(0)
-    network = neural.TopicNetwork(6, 3, architecture)
+    network = neural.TopicNetwork(6, 3, architecture, mean_pooling=True)
     sides = 2 if architecture == "hybrid" else 1
-    padded = neural.run_network(network, Inputs([texts] * sides, np.empty((7, 0)), (50,) * sides), 1)
+    padded = neural.run_network(network, Inputs([texts] * sides, np.empty((7, 0))), 1)
     for row in range(7):
         alone = texts._replace(starts=texts.starts[[row]], lengths=texts.lengths[[row]])
         logits = neural.run_network(network, Inputs([alone] * sides, np.empty((1, 0))), 1)
@@ -23,7 +23,7 @@ def test_no_network_sees_its_padding_or_its_batch(architecture):
 
 
 def test_the_two_directions_are_torchs_bidirectional_lstm():
-    ours = Recurrent(4, 2, convolved=False, units=3)
+    ours = Recurrent(4, 2, convolved=False, mean_pooling=False, units=3)
     theirs = torch.nn.LSTM(4, 3, bidirectional=True)
     forwards, backwards = (lstm.state_dict() for lstm in ours.lstms)
     theirs.load_state_dict(forwards | {f"{name}_reverse": weight for name, weight in backwards.items()})

@@ -9,9 +9,9 @@ from typing import Any
 
 import stk
 from stk.cli import options
-from stk.formats.stack_exchange import dump_files, is_dump
-from stk.io.outputs import check_outputs
-from stk.resources import FOLDER
+from stk.formats.stack_exchange import is_dump
+from stk.io.compression import SUFFIXES
+from stk.resources import EXAMPLE_FORUM
 
 
 def add_arguments(command: ArgumentParser) -> None:
@@ -39,10 +39,9 @@ def run(args: Namespace) -> None:
     """Write the index."""
     changed = _index_to_change(args)
     if not changed and not args.data:
-        args.data = [str(FOLDER / "examples" / "forum.jsonl")]
+        args.data = [str(EXAMPLE_FORUM)]
     out = args.out or changed or _default_name(args.data[0])
     options.check_outputs(args, out)
-    check_outputs([out], [file for path in args.data if is_dump(path) for file in dump_files(path)])
     questions = stk.read_threads(*args.data, columns=_named_columns(args), encoding=args.encoding, format=args.format)
 
     if changed:
@@ -56,7 +55,8 @@ def run(args: Namespace) -> None:
     else:
         ranker = _ranker(args)
         index = stk.QuestionIndex(ranker, encoder=args.encoder).fit(questions)
-        n_before = n_removed = 0
+        n_before = 0
+        n_removed = 0
         with _turn_at(out):
             index.save(out)
 
@@ -91,7 +91,8 @@ def _default_name(archive: str) -> str:
     if is_dump(path):
         name = (path if path.is_dir() else path.parent).resolve().name
     else:
-        name = Path(path.name.removesuffix(".gz")).stem
+        uncompressed = path.with_suffix("") if path.suffix.lower() in SUFFIXES else path
+        name = uncompressed.stem
     return f"{name}.index.stk"
 
 

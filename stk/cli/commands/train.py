@@ -79,7 +79,8 @@ def run(args: Namespace) -> None:
 
 def _refuse(args: Namespace, names: tuple[str, ...], advice: str) -> None:
     for name in names:
-        if getattr(args, name) not in (None, False):
+        value = getattr(args, name)
+        if value is not None and value is not False:
             raise ValueError(f"{args.option_names[name]} {advice}")
 
 

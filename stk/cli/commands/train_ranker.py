@@ -8,9 +8,8 @@ import stk
 from stk.cli import options
 from stk.cli.training import FORUM_PARAMETERS, Training, add_forum_training
 from stk.formats.dataset import Dataset
-from stk.formats.stack_exchange import dump_files, is_dump
-from stk.io.outputs import check_outputs
-from stk.resources import FOLDER
+from stk.formats.stack_exchange import is_dump
+from stk.resources import EXAMPLE_FORUM, EXAMPLE_PAIRS
 from stk.utils.timing import timed
 
 
@@ -36,8 +35,6 @@ def add_arguments(command: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     """Train, score and report."""
     options.check_outputs(args, args.out, args.report)
-    dumps = [path for path in (*args.data, args.dev, args.test, args.archive) if path and is_dump(path)]
-    check_outputs([args.out, args.report], [file for path in dumps for file in dump_files(path)])
     model = stk.QuestionRanker(**options.given(args, *FORUM_PARAMETERS, "cnn_weight"), parser=options.parser(args))
     model = options.with_cutoff(args, model)
     seconds: dict[str, float] = {}
@@ -66,8 +63,8 @@ class _Source:
         """The pairs of the command's arguments, or the embedded ones."""
         if self._args.data:
             return self.read(self._args.data)
-        self.archive = self.archive or stk.read_threads(FOLDER / "examples" / "forum.jsonl")
-        example = self._reader.labelled([FOLDER / "examples" / "pairs.jsonl"], self._options)
+        self.archive = self.archive or stk.read_threads(EXAMPLE_FORUM)
+        example = self._reader.labelled([EXAMPLE_PAIRS], self._options)
         return replace(example, name="the embedded example forum (model-labelled)")
 
     def read(self, paths: list[str]) -> Dataset:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import stk
 from stk.cli import options
 from stk.cli.training import FORUM_PARAMETERS, Training, add_forum_training
-from stk.resources import FOLDER
+from stk.resources import EXAMPLE_FORUM
 from stk.utils.timing import timed
 
 
@@ -33,7 +33,7 @@ def run(args: Namespace) -> None:
         if args.data:
             data = model.reader.labelled(args.data, reading)
         else:
-            example = model.reader.labelled([FOLDER / "examples" / "forum.jsonl"], reading)
+            example = model.reader.labelled([EXAMPLE_FORUM], reading)
             data = replace(example, name="the embedded example forum (model-labelled)")
         test = model.reader.labelled([args.test], reading) if args.test else None
     Training(model, data, test, seconds).run(args)

@@ -76,7 +76,7 @@ class TopicClassifier(Classifier):
         The cost of a training error in the linear model.
     class_weight : "balanced", dict or None, default="balanced"
     epochs : int, optional
-        How long a network is trained for. The default is 4, or 10 for "lstm" and "bilstm".
+        How long a network is trained for. The default is 6, or 10 for "lstm" and "bilstm".
     random_state : int, RandomState or None, default=0
     n_jobs : int or None, default=-1
         The number of cores for a network; -1 is all.

@@ -29,6 +29,7 @@ def migrate(state: State, overrides: Overrides) -> tuple[dict[str, Any], State]:
             "trained_vectors": None,
             "weights": state["network"],
             "dimensions": state["dimensions"],
+            "mean_pooling": False,
         }
         if linear is not None:  # the network read its scores as logits, and its own output needed no scaling
             linear = {name: sharpness * values for name, values in linear.items()}

@@ -27,7 +27,7 @@ LARGEST_SCORE = 20  # of the linear model's, as a logit
 
 def usual_epochs(architecture: str) -> int:
     """An LSTM with no convolution below it learns more slowly than the other networks."""
-    return 10 if architecture in ("lstm", "bilstm") else 4
+    return 10 if architecture in ("lstm", "bilstm") else 6
 
 
 def _subword_vectors(words: list[str]) -> np.ndarray:
@@ -58,6 +58,8 @@ class QuestionNetwork:
         None until it is trained.
     dimensions : int
         Of the vectors that the module reads.
+    mean_pooling : bool
+        As for `TopicNetwork`. A network of format 2 has none.
     """
 
     architecture: str
@@ -65,6 +67,7 @@ class QuestionNetwork:
     trained_vectors: WordVectors | None = None
     module: Any = None
     dimensions: int = 0
+    mean_pooling: bool = True
 
     def _table(self, words: list[str]) -> np.ndarray:
         table = _subword_vectors(words) if self.starting_vectors is None else self.starting_vectors.lookup(words)
@@ -93,13 +96,16 @@ class QuestionNetwork:
             return Inputs(texts, inputs.answer_types)
         return Inputs(texts, np.hstack([inputs.answer_types, scores.clip(-LARGEST_SCORE, LARGEST_SCORE)]))
 
+    def _new_module(self, dimensions: int, classes: int, features: int) -> Any:
+        return neural.TopicNetwork(dimensions, classes, self.architecture, features, mean_pooling=self.mean_pooling)
+
     def trained(self, inputs: TopicInputs, labels: Labels, epochs: int, seed: int, n_jobs: int | None) -> Self:
         """A network that has learnt these labels. Word vectors are trained too, and an encoder's stay fixed."""
         read = self._inputs(inputs, None)
-        schedule = Schedule(epochs, learning_rate=2e-3, vector_rate=5e-3, batch_size=32, decays=True)
+        schedule = Schedule(epochs, learning_rate=2e-3, vector_rate=5e-3, perturbation=2, batch_size=32, decays=True)
 
         def network(dimensions: int) -> Any:
-            return neural.TopicNetwork(dimensions, len(labels.classes), self.architecture, read.features.shape[1])
+            return self._new_module(dimensions, len(labels.classes), read.features.shape[1])
 
         def train(build: Callable[[], Any]) -> Any:
             return neural.train_classifier(build, read, _targets(labels), schedule, seed=seed, n_jobs=n_jobs)[0]
@@ -127,13 +133,12 @@ class QuestionNetwork:
             "trained_vectors": pack_vectors(self.trained_vectors),
             "weights": neural.pack_network(self.module),
             "dimensions": self.dimensions,
+            "mean_pooling": self.mean_pooling,
         }
 
     def unpacked(self, state: State, classes: int, features: int) -> Self:
         """The trained network that `pack` described."""
         dimensions = check_count("dimensions", state["dimensions"])
-        module = neural.unpack_network(
-            lambda: neural.TopicNetwork(dimensions, classes, self.architecture, features), state["weights"]
-        )
-        trained_vectors = unpack_vectors(state["trained_vectors"])
-        return replace(self, trained_vectors=trained_vectors, module=module, dimensions=dimensions)
+        network = replace(self, dimensions=dimensions, mean_pooling=bool(state["mean_pooling"]))
+        module = neural.unpack_network(lambda: network._new_module(dimensions, classes, features), state["weights"])
+        return replace(network, trained_vectors=unpack_vectors(state["trained_vectors"]), module=module)
