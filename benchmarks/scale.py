@@ -16,7 +16,6 @@ from benchmarks.corpora import recombined
 from benchmarks.measuring import best_seconds, duration, header, in_process, ratio, row
 from stk.matrices.blocks import Blocks
 
-PARTS = ("blocks", "disk", "sums", "fit", "predict", "accuracy", "dask")
 READ = "import stk, sys\ntrees, labels = stk.read_labelled_trees(sys.argv[1])"
 
 
@@ -151,14 +150,15 @@ def dask(data: Path, folder: Path) -> None:
 
 
 def main() -> None:
+    parts = {part.__name__: part for part in (blocks, disk, sums, fit, predict, accuracy, dask)}
     arguments = argparse.ArgumentParser(description=__doc__)
     arguments.add_argument("data", type=Path)
-    arguments.add_argument("--only", choices=PARTS, action="append")
+    arguments.add_argument("--only", choices=list(parts), action="append")
     arguments.add_argument("--folder", type=Path, help="keep the made trees here between runs; needs 12 GB")
     args = arguments.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        for part in args.only or PARTS:
-            globals()[part](args.data, args.folder or Path(scratch))
+        for part in args.only or parts:
+            parts[part](args.data, args.folder or Path(scratch))
 
 
 if __name__ == "__main__":

@@ -3,7 +3,6 @@
 import argparse
 import csv
 import time
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +18,7 @@ import stk
 from benchmarks.measuring import duration, header, in_process, row
 from stk.cqa.topics.network import NETWORKS
 from stk.learning.folds import FOLDS, Fold, make_folds
+from stk.utils.examples import take
 
 SETS = ("liveqa", "stackexchange", "zh-medical")
 METHODS: dict[str, dict[str, Any]] = {
@@ -50,10 +50,6 @@ def _model(method: str, name: str, args: argparse.Namespace) -> Any:
     return stk.TopicClassifier(**METHODS[method], encoder=args.encoder, n_jobs=args.jobs)
 
 
-def _take(values: list[Any], rows: Iterable[int]) -> list[Any]:
-    return [values[position] for position in rows]
-
-
 def _percent(value: float) -> str:
     return f"{100 * value:.1f}"
 
@@ -63,9 +59,9 @@ def _held_out(model: Any, questions: list[Any], labels: list[Any], folds: list[F
     truth = []
     predicted = []
     for fold in folds:
-        model.fit(_take(questions, fold.train), _take(labels, fold.train))
-        truth.extend(_take(labels, fold.test))
-        predicted.extend(model.predict(_take(questions, fold.test)))
+        model.fit(take(questions, fold.train), take(labels, fold.train))
+        truth.extend(take(labels, fold.test))
+        predicted.extend(model.predict(take(questions, fold.test)))
     return truth, predicted
 
 

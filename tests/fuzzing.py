@@ -1,4 +1,4 @@
-"""Seeded fuzzing of the bracket reader and the model loader. `.ci/fuzz` runs this under AddressSanitizer."""
+"""Seeded fuzzing of the compiled code and the model loader. `.ci/fuzz` runs this under AddressSanitizer."""
 
 import io
 import json
@@ -39,6 +39,8 @@ PIECES = [
     "é",
     "🙂",
 ]
+WORDS = [*PIECES, "Who", "wrote", "U.S.", "can't", "1,000", "?", ".", "？", "<b>", "x" * 300, "\u200b", "\t"]
+CAUSES = ("damaged", "upgrade", "parser", "encoder", "subword vectors")  # of refusing a model
 KERNELS = [stk.SubsetTreeKernel(), stk.SemanticTreeKernel(), stk.PartialTreeKernel(), stk.SmoothedPartialTreeKernel()]
 
 
@@ -58,6 +60,18 @@ def fuzz_brackets(seeds):
         for kernel in KERNELS:
             assert np.isfinite(kernel.gram(trees[start : start + 200])).all()
             assert np.isfinite(kernel.nearest(trees[start : start + 200], trees[:7], 3).similarities).all()
+
+
+def fuzz_texts(seeds):
+    """Any mostly English text gets a tree that reads back equal, and finds itself in an index."""
+    texts = []
+    for seed in seeds:
+        rng = random.Random(seed)
+        texts.append(f"What is number {seed} " + rng.choice(["", " "]).join(rng.choices(WORDS, k=rng.randrange(40))))
+    assert all(stk.Tree.from_string(str(tree)) == tree for tree in stk.Parser().parse(texts))
+    index = stk.QuestionIndex().fit(texts)
+    for text in texts:
+        assert index.search(text, 1)[0].question.title == text.strip(), text
 
 
 def members(path):
@@ -127,13 +141,14 @@ def fuzz_model(name, seeds, folder):
             with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # of overflow, from forged numbers
                 assert len(use(stk.load(path), inputs)) == len(inputs), seed
         except ValueError as error:
-            assert any(cause in str(error) for cause in ("damaged", "upgrade", "parser", "encoder")), (seed, error)
+            assert any(cause in str(error) for cause in CAUSES), (seed, error)
 
 
 if __name__ == "__main__":
     rounds = int(sys.argv[1])
     fuzz_brackets(range(100 * rounds))
+    fuzz_texts(range(10 * rounds))
     with tempfile.TemporaryDirectory() as scratch:
         for fixture in NAMES:
             fuzz_model(fixture, range(rounds), scratch)
-    print(f"{100 * rounds:,} texts and {rounds * len(NAMES):,} model files passed, with {stk.__file__}")
+    print(f"{110 * rounds:,} texts and {rounds * len(NAMES):,} model files passed, with {stk.__file__}")

@@ -4,6 +4,7 @@ import random
 import sys
 import tempfile
 import warnings
+from importlib.util import find_spec
 from pathlib import Path
 
 import stk
@@ -16,6 +17,15 @@ SAMPLES["a.csv"] = b'text,label,id\n"Who, me?",a,1\nWhy?,"[\'b\']",2\n'
 SAMPLES["b.csv"] = b"a,Who is it?\nb,Why is it?\n"
 SAMPLES["a.klp"] = b"a |<| |BT:t| (A b) |ET| |,| |BV:w| a:1 |EV| |>| |BDV:d| 1 2 |EDV|\n"
 SAMPLES["a.xml"] = b"<xml><Thread><RelQuestion><RelQSubject>Who?</RelQSubject></RelQuestion></Thread></xml>"
+SAMPLES["Posts.xml"] = (
+    b'<posts><row Id="1" PostTypeId="1" Title="Who?" Body="&lt;p&gt;Me&lt;/p&gt;" Tags="|a|"/>\n'
+    b'<row Id="2" PostTypeId="2" ParentId="1" Score="3" Body="You"/></posts>'
+)
+SAMPLES["relations.txt"] = b'1\t"A <e1>fire</e1> from <e2>oil</e2>."\nCause-Effect(e2,e1)\nComment:\n\n'
+SAMPLES["a.py"] = b"def f(x):\n    return [x + 1, 'a']\n"
+SAMPLES["A.java"] = b'class A { int f(int x) { return g(x, "a") + 1; } }\n'
+if not find_spec("tree_sitter"):
+    del SAMPLES["A.java"]
 PIECES = [
     *(bytes([byte]) for byte in b"()[]{}<>|\"',;:#\t\n\r \\\0\xff01-."),
     *b"|BT| |ET| |BV| |EV| |<| |,| |>| qid: cost: __label__".split(),

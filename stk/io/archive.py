@@ -4,6 +4,7 @@ import hashlib
 import io
 import json
 import math
+import tokenize
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -33,9 +34,11 @@ _SIGNS_OF_DAMAGE = (
     LookupError,
     OSError,
     RuntimeError,
+    SyntaxError,
     TypeError,
     ValueError,
     safetensors.SafetensorError,
+    tokenize.TokenError,  # from the header of an array
     zipfile.BadZipFile,
     zlib.error,
 )

@@ -15,6 +15,7 @@ from stk.io.archive import State
 from stk.kernels.base import FunctionKernel, Kernel
 from stk.kernels.table import kernel_classes
 from stk.lexicon.vectors import WordVectors, pack_vectors, unpack_vectors
+from stk.utils.checks import check_parameters
 
 _COLLECTIONS = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset}
 _GAUSSIAN_KERNELS = {
@@ -131,10 +132,13 @@ def unpack_kernel(state: State, n_jobs: int | None) -> Kernel:
     kernel = _unpack_format_2(state) if "parts" in state else unpack_value(state)
     if not isinstance(kernel, Kernel):
         raise ValueError("the kernel is missing")
+    check_parameters(kernel)
     for path, value in kernel.get_params().items():
         name = path.rpartition("__")[2]
         if name == "n_jobs":
             kernel.set_params(**{path: n_jobs})
+        elif isinstance(value, Kernel):
+            check_parameters(value)
         elif name in _MAY_NAME_FILES and isinstance(value, str | os.PathLike):
             raise ValueError(f"the kernel's {name} are missing")  # a path would make this file read another
     return kernel

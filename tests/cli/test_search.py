@@ -1,3 +1,4 @@
+import bz2
 import contextlib
 import json
 import subprocess
@@ -55,6 +56,9 @@ def test_default_names_differ_and_no_input_is_overwritten(run):
         Path(f"forum.{year}.csv").write_text(f"title\nTaxis in {year}\n")
         run("index", f"forum.{year}.csv")
     assert titles("forum.2023.index.stk") == ["Taxis in 2023"]
+    Path("cars.csv.bz2").write_bytes(bz2.compress(b"title\nFlat tyre\n"))
+    run("index", "cars.csv.bz2")
+    assert titles("cars.index.stk") == ["Flat tyre"]
     write_dump(Path("site"))
     for archive, out in [("forum.2023.csv",) * 2, ("site", "site/i.stk"), ("site/Posts.xml", "site/PostLinks.xml")]:
         assert "cannot write" in run("index", archive, "--out", out, status=1)

@@ -5,7 +5,7 @@ import sys
 
 import numpy as np
 import pytest
-from fuzzing import fuzz_brackets
+from fuzzing import fuzz_brackets, fuzz_texts
 
 import stk
 
@@ -49,6 +49,10 @@ def test_one_leaf_and_no_trees(kernel):
 
 def test_the_bracket_reader_survives_random_text():
     fuzz_brackets(range(4000))
+
+
+def test_odd_texts_are_parsed_and_indexed():
+    fuzz_texts(range(100))
 
 
 def test_limits_are_refused_by_name(monkeypatch, tmp_path):
