@@ -99,7 +99,9 @@ def unpack_value(state: Any) -> Any:
         case "slice":
             return slice(*content)
         case "kernel":
-            return _unpack_parameters(content, _kernel_classes())
+            kernel = _unpack_parameters(content, _kernel_classes())
+            check_parameters(kernel)
+            return kernel
         case "gaussian":
             return _unpack_parameters(content, _GAUSSIAN_KERNELS)
         case "word_vectors":
@@ -132,13 +134,10 @@ def unpack_kernel(state: State, n_jobs: int | None) -> Kernel:
     kernel = _unpack_format_2(state) if "parts" in state else unpack_value(state)
     if not isinstance(kernel, Kernel):
         raise ValueError("the kernel is missing")
-    check_parameters(kernel)
     for path, value in kernel.get_params().items():
         name = path.rpartition("__")[2]
         if name == "n_jobs":
             kernel.set_params(**{path: n_jobs})
-        elif isinstance(value, Kernel):
-            check_parameters(value)
         elif name in _MAY_NAME_FILES and isinstance(value, str | os.PathLike):
             raise ValueError(f"the kernel's {name} are missing")  # a path would make this file read another
     return kernel
