@@ -11,12 +11,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from stk.resources import EXAMPLE_PAIRS
-
 import stk
 from benchmarks.corpora import distinct_trees, forum, sentences
 from benchmarks.measuring import best_seconds, duration, header, in_process, row
 from stk.classify.datasets import example_set
+from stk.cqa.reading import EXAMPLE_PAIRS
 
 
 def _stk(*arguments: Any) -> None:

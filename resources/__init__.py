@@ -3,5 +3,3 @@
 from pathlib import Path
 
 FOLDER = Path(__file__).parent
-EXAMPLE_FORUM = FOLDER / "examples" / "forum.jsonl"
-EXAMPLE_PAIRS = FOLDER / "examples" / "pairs.jsonl"

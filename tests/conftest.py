@@ -71,18 +71,14 @@ def run(capsys, tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def forum():
-    from stk.resources import EXAMPLE_FORUM
-
-    from stk.cqa.reading import read_threads
+    from stk.cqa.reading import EXAMPLE_FORUM, read_threads
 
     return read_threads(EXAMPLE_FORUM)
 
 
 @pytest.fixture(scope="session")
 def pairs():
-    from stk.resources import EXAMPLE_PAIRS
-
-    from stk.cqa.reading import read_pairs
+    from stk.cqa.reading import EXAMPLE_PAIRS, read_pairs
 
     return read_pairs(EXAMPLE_PAIRS)
 

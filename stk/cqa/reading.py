@@ -16,8 +16,11 @@ from stk.io.cells import read_label
 from stk.io.columns import Layout, column_key
 from stk.io.records import Record
 from stk.io.text import StrPath
+from stk.resources import FOLDER
 from stk.utils.errors import argument
 
+EXAMPLE_FORUM = FOLDER / "examples" / "forum.jsonl"
+EXAMPLE_PAIRS = FOLDER / "examples" / "pairs.jsonl"
 _YES = ("true", "1", "+1", "1.0", "yes", "y", "relevant", "perfectmatch", "duplicate", "entailment")
 _NO = ("false", "0", "-1", "0.0", "no", "n", "irrelevant", "not_duplicate", "not_entailment")
 _NUMBERED_ANSWER = re.compile(r"(?:answer|comment|reply)\d+")
@@ -169,7 +172,6 @@ def read_pairs(
 
     Examples
     --------
-    >>> from stk.resources import EXAMPLE_PAIRS
     >>> pairs, relevant = read_pairs(EXAMPLE_PAIRS)
     >>> len(pairs), relevant.dtype
     (180, dtype('bool'))

@@ -3,9 +3,9 @@ import json
 from pathlib import Path
 
 import pytest
-from stk.resources import EXAMPLE_PAIRS
 
 import stk
+from stk.cqa.reading import EXAMPLE_PAIRS
 
 
 @pytest.fixture

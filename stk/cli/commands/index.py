@@ -9,9 +9,9 @@ from typing import Any
 
 import stk
 from stk.cli import options
+from stk.cqa.reading import EXAMPLE_FORUM
 from stk.formats.stack_exchange import is_dump
 from stk.io.compression import SUFFIXES
-from stk.resources import EXAMPLE_FORUM
 
 
 def add_arguments(command: ArgumentParser) -> None:

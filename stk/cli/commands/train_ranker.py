@@ -7,9 +7,9 @@ from typing import Any
 import stk
 from stk.cli import options
 from stk.cli.training import FORUM_PARAMETERS, Training, add_forum_training
+from stk.cqa.reading import EXAMPLE_FORUM, EXAMPLE_PAIRS
 from stk.formats.dataset import Dataset
 from stk.formats.stack_exchange import is_dump
-from stk.resources import EXAMPLE_FORUM, EXAMPLE_PAIRS
 from stk.utils.timing import timed
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import stk
 from stk.cli import options
 from stk.cli.training import FORUM_PARAMETERS, Training, add_forum_training
-from stk.resources import EXAMPLE_FORUM
+from stk.cqa.reading import EXAMPLE_FORUM
 from stk.utils.timing import timed
 
 

@@ -113,7 +113,7 @@ class QuestionRanker(Classifier):
     Examples
     --------
     >>> from stk import QuestionRanker, read_pairs
-    >>> from stk.resources import EXAMPLE_PAIRS
+    >>> from stk.cqa.reading import EXAMPLE_PAIRS
     >>> ranker = QuestionRanker().fit(*read_pairs(EXAMPLE_PAIRS))
     >>> ranker.predict([("Where is a dentist?", "Any good dentist?"), ("Where is a dentist?", "Used cars")]).tolist()
     [True, False]
@@ -263,7 +263,7 @@ class QuestionRanker(Classifier):
         Examples
         --------
         >>> from stk import read_pairs
-        >>> from stk.resources import EXAMPLE_PAIRS
+        >>> from stk.cqa.reading import EXAMPLE_PAIRS
         >>> X, y = read_pairs(EXAMPLE_PAIRS)
         >>> bool((QuestionRanker().fit_cross_validated(X, y).predicted == y).mean() > 0.85)
         True

@@ -50,7 +50,7 @@ class Postings:
     def _of_matrix(cls, terms: np.ndarray, matrix: sparse.csr_array, lengths: np.ndarray) -> Self:
         """From a matrix of terms by documents. A term that no document has is left out."""
         is_used = np.diff(matrix.indptr) > 0
-        bounds = np.append(matrix.indptr[:-1][is_used], matrix.nnz).astype(np.int64)
+        bounds = np.append(matrix.indptr[:-1][is_used].astype(np.int64), matrix.nnz)
         return cls(terms[is_used], bounds, matrix.indices.astype(np.uint16), matrix.data, lengths)
 
     def _matrix(self, terms: np.ndarray) -> sparse.csr_array:
