@@ -27,13 +27,22 @@ class DevSet(NamedTuple):
     merit: Callable[[Tensor], float]  # higher is better
 
 
+class _Adam(torch.optim.Adam):
+    """At each step torch's own asks any listed GPU whether it is capturing a graph, which fails on an unusable one."""
+
+    def _accelerator_graph_capture_health_check(self) -> None:
+        """No graph is ever captured here."""
+
+    _cuda_graph_capture_health_check = _accelerator_graph_capture_health_check  # its name in older releases
+
+
 class _Optimizer:
     """Adam, in its sparse form for word vectors, which would otherwise all be updated at each step."""
 
     def __init__(self, network: nn.Module, schedule: Schedule) -> None:
         vectors = {part.weight for part in network.modules() if isinstance(part, nn.Embedding) and part.sparse}
         self._dense = [weight for weight in network.parameters() if weight not in vectors]
-        self._optimizers = [torch.optim.Adam(self._dense, schedule.learning_rate, fused=True)]
+        self._optimizers = [_Adam(self._dense, schedule.learning_rate, fused=True)]
         if vectors:
             self._optimizers.append(torch.optim.SparseAdam(list(vectors), schedule.vector_rate))
 
