@@ -253,7 +253,8 @@ class Tree:
         import svgling
 
         nested = self.fold(lambda label, children: (label, *children))
-        return svgling.draw_tree(nested).get_svg().tostring()
+        drawing = svgling.draw_tree(nested, average_glyph_width=1.4)  # letters an em; labels are mostly wide capitals
+        return drawing.get_svg().tostring()
 
 
 def trees_in(text: str, source: str = "", first_line: int = 1) -> list[Tree]:
