@@ -81,7 +81,7 @@ def test_a_lock_that_another_program_holds_is_waited_for_once(tmp_path, monkeypa
 
     def recording_connect(path, timeout):
         timeouts.append(timeout)
-        return connect(path, timeout)
+        return connect(path, timeout=timeout)
 
     with closing(connect(tmp_path / "parses.sqlite")) as other:
         other.execute("BEGIN EXCLUSIVE")
