@@ -7,10 +7,8 @@ import matplotlib.pyplot as plt
 
 DOCS = Path(__file__).parents[1] / "docs"
 _TIME = r"([\d.]+) (m?s)"
-# Corpus and kernel, stk's time, two cells about 0.2.0, the peer's time, and its ratio.
-_ROW = re.compile(
-    rf"^\| (Questions|Sentences) \| (Subset|Partial) tree \| {_TIME} \|[^|]*\|[^|]*\| {_TIME} \| (\w+) \|", re.M
-)
+# Corpus and kernel, stk's time, the peer's time, and its ratio.
+_ROW = re.compile(rf"^\| (Questions|Sentences) \| (Subset|Partial) tree \| {_TIME} \| {_TIME} \| (\w+) \|", re.M)
 
 
 def _seconds(number: str, unit: str) -> float:
