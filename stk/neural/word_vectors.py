@@ -43,7 +43,8 @@ class WithVectors(nn.Module):
         loss(self.network(embedded, features)).backward(retain_graph=True)
 
         gradients = torch.cat([vectors.grad for vectors, _ in embedded], dim=1)
-        steps = distance * functional.normalize(gradients, dim=(1, 2))
+        directions = functional.normalize(gradients.flatten(1)).view_as(gradients)
+        steps = distance * directions
         steps_by_text = steps.split([vectors.shape[1] for vectors, _ in embedded], dim=1)
         moved = [(vectors + step, lengths) for (vectors, lengths), step in zip(embedded, steps_by_text, strict=True)]
         loss(self.network(moved, features)).backward()
