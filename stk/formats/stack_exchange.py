@@ -1,5 +1,6 @@
 """A Stack Exchange data dump: the threads of Posts.xml, and the links between them in PostLinks.xml."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -27,7 +28,7 @@ class _Answer(NamedTuple):
 def is_dump(path: StrPath) -> bool:
     """Whether `path` is named Posts.xml, compressed or not, or is a folder that holds such a file."""
     path = Path(path)
-    if path.is_dir():
+    if os.path.isdir(path):  # noqa: PTH112  # unlike Path.is_dir, it takes a text that is too long to be a name
         return _find(path, _POSTS) is not None
     return _is_named(path, _POSTS)
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from fuzzing import FIXTURES
 
 from stk.cli.commands import COMMANDS
 from stk.report.page import accuracy_by_share
@@ -60,6 +61,7 @@ def test_regression(run):
     assert trained["pearson"] > 0.95
     assert json_lines(run("predict", "m.stk", data, "--json"))[10]["predicted"] == pytest.approx(1000, abs=100)
     assert "--abstain is for a model of classes" in run("predict", "m.stk", data, "--abstain", status=1)
+    assert "belongs to --regression" in run("train", data, "--epsilon", "0", status=1)
     assert "--tune is for classes" in run("train", data, "--regression", "--tune", status=1)
 
 
@@ -141,3 +143,9 @@ print(*sys.modules)
 """
     modules = subprocess.check_output([sys.executable, "-c", code], text=True, cwd=tmp_path).split()
     assert not {"sklearn", "torch"} & set(modules)
+
+
+def test_a_question_may_be_longer_than_any_file_name(run):
+    question = "Who wrote the long book about whales and " * 12 + "ships?"
+    assert json.loads(run("predict", FIXTURES / "questions-3.stk", question, "--json"))["text"] == question
+    assert "whales" in run("parse", question)
