@@ -31,7 +31,9 @@ def add_forum_training(command: ArgumentParser, features: str) -> None:
     command.add_argument("--vectors", metavar="FILE", help="word vectors of your own")
     command.add_argument("--answer-types", metavar="MODEL", help="a model of `stk train`, for that feature")
     command.add_argument("-C", "--C", type=float, help="the cost of a training error in the linear model")
-    command.add_argument("--epochs", type=options.positive, metavar="N", help="how long a network trains for")
+    command.add_argument(
+        "--epochs", type=options.positive, metavar="N", help="epochs of a network; for a ranker, the most"
+    )
     command.add_argument("--seed", dest="random_state", type=int, metavar="N", help="(default: 0)")
 
 

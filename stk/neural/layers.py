@@ -8,7 +8,7 @@ from torch.nn import functional
 
 Padded = tuple[Tensor, Tensor]  # vectors of the shape (texts, positions, dimensions), and each text's length
 
-_MEAN_SCALE = 3  # the mean of an LSTM's states is about a third the size of their maximum
+_MEAN_SCALE = 3  # the mean of an LSTM's states is smaller than their maximum, and would count for too little
 
 
 def _with_padding_of(value: float, states: Tensor, lengths: Tensor) -> Tensor:

@@ -9,11 +9,12 @@ from stk.neural.layers import Recurrent
 
 
 @pytest.mark.parametrize("architecture", ["hybrid", "cnn", "lstm", "bilstm", "cnn-lstm", "cnn-bilstm"])
-def test_no_network_sees_its_padding_or_its_batch(architecture):
+@pytest.mark.parametrize("mean_pooling", [False, True])
+def test_no_network_sees_its_padding_or_its_batch(architecture, mean_pooling):
     rng = np.random.default_rng(0)
     texts = Texts.of(rng.normal(size=(9, 6)).astype("f"), [rng.integers(9, size=n) for n in (0, 1, 2, 7, 8, 9, 30)])
     torch.manual_seed(0)
-    network = neural.TopicNetwork(6, 3, architecture, mean_pooling=True)
+    network = neural.TopicNetwork(6, 3, architecture, mean_pooling=mean_pooling)
     sides = 2 if architecture == "hybrid" else 1
     padded = neural.run_network(network, Inputs([texts] * sides, np.empty((7, 0))), 1)
     for row in range(7):

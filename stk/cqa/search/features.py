@@ -43,7 +43,10 @@ def thread_features(questions: Sequence[Question]) -> Features:
     texts += [question.description for question in questions]
     texts += ["\n".join(question.answers)[:_ANSWER_CHARACTERS] for question in questions]
     corpus = Corpus.of(plain_text(text).split() for text in texts)
-    titles, descriptions, answers = map(corpus.take, np.split(np.arange(len(texts)), 3))
+    rows = np.arange(len(questions))
+    titles = corpus.take(rows)
+    descriptions = corpus.take(rows + len(questions))
+    answers = corpus.take(rows + 2 * len(questions))
     chunks = [html.escape(chunk, quote=False) for chunk in corpus.vocabulary]  # or they would be read as HTML again
 
     title_counts = titles.counts()
